@@ -1,0 +1,53 @@
+package io.oncegate.testing;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+
+/** A temporary folder that is removed on close. */
+record Scratch(Path path) implements AutoCloseable {
+    static Scratch create() {
+        try {
+            return new Scratch(Files.createTempDirectory("oncegate-test-"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The bytes of all its files, one character each. */
+    String contents() {
+        try {
+            var contents = new StringBuilder();
+            for (Path file : deepestFirst()) {
+                if (Files.isRegularFile(file)) {
+                    contents.append(Files.readString(file, ISO_8859_1));
+                }
+            }
+            return contents.toString();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            for (Path file : deepestFirst()) {
+                Files.deleteIfExists(file);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private List<Path> deepestFirst() throws IOException {
+        try (var files = Files.walk(path)) {
+            return files.sorted(Comparator.reverseOrder()).toList();
+        }
+    }
+}

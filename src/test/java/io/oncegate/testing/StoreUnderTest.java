@@ -1,0 +1,42 @@
+package io.oncegate.testing;
+
+import java.util.List;
+import java.util.Map;
+
+/** An empty store of a test's own, and the faults that it can have. */
+public interface StoreUnderTest extends AutoCloseable {
+    /** The properties that make a service use it. */
+    Map<String, String> settings();
+
+    /** From now on it has no room for more. */
+    void fill(Service user);
+
+    void makeRoom(Service user);
+
+    /** All that it has on disk, one character a byte. */
+    String contents();
+
+    /** The keys that it holds besides the format's version and queue names. */
+    List<String> leftovers();
+
+    void setFormat(int version);
+
+    @Override
+    void close();
+
+    /** A store in a process of its own, which instances can share and lose. */
+    interface Server extends StoreUnderTest {
+        int port();
+
+        /** The properties that make a service reach it through another port, such as a {@link TcpProxy}'s. */
+        Map<String, String> settingsVia(int port);
+
+        void pause();
+
+        void resume();
+
+        void kill();
+
+        void restart();
+    }
+}

@@ -1,0 +1,43 @@
+package io.oncegate.testing;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.Callable;
+import java.util.function.Predicate;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+import org.awaitility.core.ThrowingRunnable;
+
+/** Waits on conditions, patiently enough for a loaded machine. */
+public final class Wait {
+    public static final Duration PATIENCE = Duration.ofSeconds(90);
+
+    private Wait() {}
+
+    public static void until(String what, Callable<Boolean> condition) {
+        patiently().alias(what).until(condition);
+    }
+
+    /** Asks again and again, and returns the first value that fits. */
+    public static <T> T until(Callable<T> ask, Predicate<? super T> fits) {
+        return patiently().until(ask, fits);
+    }
+
+    public static void untilAsserted(ThrowingRunnable assertion) {
+        patiently().untilAsserted(assertion);
+    }
+
+    public static void untilPast(Instant instant) {
+        until("it is past " + instant, () -> Instant.now().isAfter(instant.plusMillis(2)));
+    }
+
+    private static ConditionFactory patiently() {
+        // Awaitility would otherwise blame this wait for the uncaught exceptions of tests that run beside it.
+        return Awaitility.await()
+                .dontCatchUncaughtExceptions()
+                .pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(20))
+                .atMost(PATIENCE);
+    }
+}
