@@ -1,0 +1,128 @@
+package io.oncegate.api;
+
+import io.oncegate.Refusal;
+import io.oncegate.RefusedException;
+import io.oncegate.http.Answer;
+import io.oncegate.http.OperationJson;
+import io.oncegate.http.Problems;
+import io.oncegate.http.WireText;
+import io.oncegate.rules.Limits;
+import io.oncegate.rules.Wait;
+import io.vertx.core.Future;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.HostAndPort;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.core.Response;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+
+/**
+ * An authenticated request with its whole body.
+ *
+ * @param segments the path after {@code /v1/}, decoded
+ */
+@SuppressWarnings("ArrayRecordComponent") // never changed or compared
+record ApiRequest(RoutingContext routing, String tenant, List<String> segments, byte[] body, PublicUrl publicUrl) {
+    private static final String ATTACHED = ApiRequest.class.getName();
+
+    /** Serves a JAX-RS call. A path that only became an API path by normalizing has not passed the front. */
+    static CompletionStage<Response> serve(RoutingContext routing, Function<ApiRequest, Future<Answer>> call) {
+        ApiRequest request = routing.get(ATTACHED);
+        if (request == null) {
+            throw noSuchCall();
+        }
+        return request.answerWith(call).map(Answer::toResponse).toCompletionStage();
+    }
+
+    static RefusedException noSuchCall() {
+        return new RefusedException(Refusal.NOT_FOUND, "The API has no such path. A key must be percent-encoded.");
+    }
+
+    /** Refuses whatever the router would normalize away, so that it and the front see the same path. */
+    static List<String> decode(List<String> segments) {
+        List<String> decoded = new ArrayList<>(segments.size());
+        for (String segment : segments) {
+            String field = decoded.size() == 1 ? nameOfKey(decoded.get(0)) : "path";
+            decoded.add(
+                    segment.isEmpty() && decoded.isEmpty()
+                            ? ""
+                            : Limits.key(field, WireText.decodeSegment(field, segment)));
+        }
+        if (decoded.isEmpty() || decoded.get(0).isEmpty() || !decoded.get(0).equals(segments.get(0))) {
+            throw noSuchCall();
+        }
+        return decoded;
+    }
+
+    /** The scheme and address that the client used. */
+    static String origin(HttpServerRequest request) {
+        HostAndPort used = request.authority();
+        if (used == null) {
+            return request.scheme() + "://" + request.localAddress();
+        }
+        return request.scheme() + "://" + used.host() + (used.port() < 0 ? "" : ":" + used.port());
+    }
+
+    private static String nameOfKey(String collection) {
+        return switch (collection) {
+            case "operations" -> "id";
+            case "queues" -> "queue";
+            case "callbacks" -> "token";
+            default -> "key";
+        };
+    }
+
+    void attach() {
+        routing.put(ATTACHED, this);
+    }
+
+    /** Never fails: a failure becomes its problem. */
+    Future<Answer> answerWith(Function<ApiRequest, Future<Answer>> call) {
+        try {
+            return call.apply(this).otherwise(Problems::answer);
+        } catch (RuntimeException failure) {
+            return Future.succeededFuture(Problems.answer(failure));
+        }
+    }
+
+    /** The key, id, queue name or token in the path. */
+    String key() {
+        return segments.get(1);
+    }
+
+    /** The body of a call that takes no query. */
+    Fields fields(String... known) {
+        Query.of(routing.request());
+        if (body.length > 0) {
+            BodyType.of(routing.request()).requireJson();
+        }
+        return Fields.ofBody(body, known);
+    }
+
+    Query query(String... known) {
+        return Query.of(routing.request(), known);
+    }
+
+    /** A wait that also ends when the client hangs up. */
+    Wait waitFor(long millis) {
+        Wait wait = new Wait(millis);
+        if (millis > 0) {
+            routing.addEndHandler(ended -> wait.abandon());
+        }
+        return wait;
+    }
+
+    boolean isClientGone() {
+        return routing.response().closed();
+    }
+
+    String baseUrl() {
+        return publicUrl.base() == null ? origin(routing.request()) : publicUrl.base();
+    }
+
+    OperationJson operationJson() {
+        return new OperationJson(baseUrl());
+    }
+}

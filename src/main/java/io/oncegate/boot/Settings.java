@@ -1,0 +1,58 @@
+package io.oncegate.boot;
+
+import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithDefault;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Everything under {@code oncegate.}; docs/settings.md explains each. */
+@ConfigMapping(prefix = Settings.PREFIX)
+public interface Settings {
+    String PREFIX = "oncegate";
+
+    Optional<String> store();
+
+    @WithDefault("data")
+    Path dataDir();
+
+    @WithDefault("${quarkus.application.name}")
+    String namespace();
+
+    RedisSettings redis();
+
+    Optional<List<String>> apiKey();
+
+    Map<String, Tenant> tenants();
+
+    Optional<String> publicUrl();
+
+    SubmitLock submitLock();
+
+    @WithDefault("token,Authorization,X-Auth-Token,Cookie,X-Api-Key,Api-Key")
+    List<String> credentialHeaders();
+
+    Map<String, Queue> queues();
+
+    interface Tenant {
+        List<String> apiKey();
+    }
+
+    interface SubmitLock {
+        @WithDefault("This was submitted a moment ago. Please wait before you try again.")
+        String message();
+
+        @WithDefault("-980")
+        int code();
+    }
+
+    interface Queue {
+        Optional<String> webhookUrl();
+
+        Optional<List<String>> webhookSecret();
+
+        @WithDefault("default")
+        String tenant();
+    }
+}

@@ -1,0 +1,38 @@
+package io.oncegate.boot;
+
+import io.oncegate.rules.Bits;
+import io.oncegate.rules.KeySpace;
+import io.oncegate.store.Draft;
+import io.oncegate.store.Store;
+import io.oncegate.store.StoreTime;
+import io.vertx.core.Future;
+import jakarta.inject.Singleton;
+
+/** Tries a real write, since a full or read-only store still answers a ping. */
+@Singleton
+class StoreProbe {
+    private final Store store;
+    private Future<?> write = Future.succeededFuture();
+    private volatile boolean answeredOnce;
+
+    StoreProbe(Store store) {
+        this.store = store;
+    }
+
+    /** Callers share a write that is under way, because anyone may ask for health. */
+    synchronized Future<?> write() {
+        if (write.isComplete()) {
+            Bits random = Bits.random();
+            Draft shortLived = new Draft(random.low(), new byte[1], null, StoreTime.AT_WRITE + 1);
+            write = store.create(KeySpace.PROBE.key(random), shortLived);
+        }
+        return write;
+    }
+
+    /** A read is enough: an instance that starts beside a full store must get traffic, to acknowledge and free it. */
+    Future<?> firstAnswer() {
+        return answeredOnce
+                ? Future.succeededFuture()
+                : store.get(KeySpace.PROBE.key(Bits.random())).onSuccess(reply -> answeredOnce = true);
+    }
+}

@@ -1,0 +1,5 @@
+/** Settings, wiring and health. */
+@NullMarked
+package io.oncegate.boot;
+
+import org.jspecify.annotations.NullMarked;

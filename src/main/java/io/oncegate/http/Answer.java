@@ -1,0 +1,46 @@
+package io.oncegate.http;
+
+import io.oncegate.json.JsonValue;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServerResponse;
+import jakarta.ws.rs.core.Response;
+import java.util.ArrayList;
+import java.util.List;
+
+/** An HTTP answer, whichever door sends it. */
+@SuppressWarnings("ArrayRecordComponent") // never changed or compared
+public record Answer(int status, List<Header> headers, byte[] body) {
+    private static final byte[] NO_BODY = {};
+    private static final List<Header> JSON = List.of(new Header("Content-Type", "application/json"));
+
+    public record Header(String name, String value) {}
+
+    public static Answer empty(int status) {
+        return new Answer(status, List.of(), NO_BODY);
+    }
+
+    public static Answer json(int status, JsonValue body) {
+        return new Answer(status, JSON, body.utf8());
+    }
+
+    public Answer with(String header, String value) {
+        List<Header> more = new ArrayList<>(headers);
+        more.add(new Header(header, value));
+        return new Answer(status, more, body);
+    }
+
+    public void send(HttpServerResponse response) {
+        if (response.closed()) {
+            return;
+        }
+        response.setStatusCode(status);
+        headers.forEach(header -> response.headers().add(header.name(), header.value()));
+        response.end(Buffer.buffer(body));
+    }
+
+    public Response toResponse() {
+        Response.ResponseBuilder response = Response.status(status).entity(body.length == 0 ? null : body);
+        headers.forEach(header -> response.header(header.name(), header.value()));
+        return response.build();
+    }
+}

@@ -1,0 +1,61 @@
+package io.oncegate.http;
+
+import io.oncegate.Refusal;
+import io.oncegate.RefusedException;
+import io.oncegate.json.JsonValue;
+import io.oncegate.json.JsonWriter;
+import io.oncegate.store.StoreException;
+import java.util.List;
+import org.jboss.logging.Logger;
+
+/** Turns failures into RFC 9457 problems. */
+public final class Problems {
+    private static final Logger LOG = Logger.getLogger(Problems.class);
+    private static final List<Answer.Header> PROBLEM =
+            List.of(new Answer.Header("Content-Type", "application/problem+json"));
+
+    private Problems() {}
+
+    /** What a caller is told of a failure. The store's own words stay in the log, since they name its address. */
+    public static RefusedException refusalFor(Throwable failure) {
+        if (failure instanceof RefusedException refused) {
+            return refused;
+        }
+        if (failure instanceof StoreException store) {
+            return store.kind() == StoreException.Kind.OVERLOADED
+                    ? new RefusedException(
+                            Refusal.OVERLOADED, "Not now: " + store.getMessage() + ". Send it again shortly.")
+                    : new RefusedException(
+                            Refusal.STORE_UNAVAILABLE, "The store did not confirm this call. Send it again shortly.");
+        }
+        LOG.error("A call failed", failure);
+        return new RefusedException(Refusal.INTERNAL_ERROR, "This is a fault in Oncegate; its log has the cause.");
+    }
+
+    public static Answer answer(Throwable failure) {
+        RefusedException refused = refusalFor(failure);
+        Refusal refusal = refused.refusal();
+        Answer answer = new Answer(refusal.status(), PROBLEM, json(refused).utf8());
+        if (refusal == Refusal.UNAUTHORIZED) {
+            return answer.with("WWW-Authenticate", "Bearer");
+        }
+        return refusal.isTemporary() ? answer.with("Retry-After", "1") : answer;
+    }
+
+    public static JsonValue json(RefusedException refused) {
+        Refusal refusal = refused.refusal();
+        JsonWriter json = new JsonWriter().startObject();
+        json.field("type", refusal.type()).field("title", refusal.title()).field("status", refusal.status());
+        json.field("detail", refused.getMessage());
+        refused.members().forEach((name, value) -> {
+            if (value instanceof JsonValue nested) {
+                json.field(name, nested);
+            } else if (value instanceof Integer number) {
+                json.field(name, number);
+            } else {
+                json.field(name, value.toString());
+            }
+        });
+        return json.endObject().finish();
+    }
+}

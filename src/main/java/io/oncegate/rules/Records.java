@@ -1,0 +1,137 @@
+package io.oncegate.rules;
+
+import static java.util.Objects.requireNonNull;
+
+import io.oncegate.rules.Rule.Step;
+import io.oncegate.store.Draft;
+import io.oncegate.store.Page;
+import io.oncegate.store.PageQuery;
+import io.oncegate.store.Reply;
+import io.oncegate.store.Store;
+import io.oncegate.store.StoreException;
+import io.oncegate.store.StoreTime;
+import io.oncegate.store.Stored;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Applies rules to one kind of record by compare-and-set: on a conflict, the rule meets the record that won. */
+public final class Records<R> {
+    private static final int MAX_CONFLICTS = 256;
+
+    private final Store store;
+    private final Watchers watchers;
+    private final Codec<R> codec;
+
+    public Records(Store store, Watchers watchers, Codec<R> codec) {
+        this.store = store;
+        this.watchers = watchers;
+        this.codec = codec;
+    }
+
+    /** Reads the record, then applies the rule. */
+    public Future<Decision<R>> apply(String key, Rule<R> rule) {
+        return store.get(key).compose(reply -> decide(key, reply.current(), reply.now(), rule, 0));
+    }
+
+    /** Skips the read by guessing what the key holds: nothing, or what this caller wrote last. */
+    public Future<Decision<R>> applyAssuming(String key, @Nullable Stored guess, Rule<R> rule) {
+        R assumed = read(guess);
+        Step<R> step = rule.apply(assumed, StoreTime.AT_WRITE);
+        // Only a write puts the guess to the test.
+        return changes(step, assumed) ? write(key, guess, step, rule, 0) : apply(key, rule);
+    }
+
+    /** Applies the rule to a record that has just been read. */
+    public Future<Decision<R>> applyTo(Stored stored, long now, Rule<R> rule) {
+        return decide(stored.key(), stored, now, rule, 0);
+    }
+
+    /** Applies the rule to each record of a page, and fails only when all have ended. */
+    public Future<List<Decision<R>>> applyToEach(Page page, Rule<R> rule) {
+        List<Future<Decision<R>>> decisions = new ArrayList<>(page.records().size());
+        for (Stored stored : page.records()) {
+            decisions.add(Future.succeededFuture(stored).compose(one -> applyTo(one, page.now(), rule)));
+        }
+        return Futures.all(decisions);
+    }
+
+    /** Applies the rule again whenever the record changes or comes due, until the decision is no longer open. */
+    public Future<Decision<R>> await(Decision<R> last, Predicate<Decision<R>> open, Rule<R> rule, Wait wait) {
+        Stored seen = last.stored();
+        if (seen == null || !open.test(last) || wait.isOver() || wait.isAbandoned() || watchers.isStopping()) {
+            return Future.succeededFuture(last);
+        }
+        Future<Decision<R>> next = RecordReader.isWatched(seen)
+                ? watchers.changeOf(seen, last.now(), wait)
+                        .compose(woken -> wait.isAbandoned() ? Future.succeededFuture(last) : apply(last.key(), rule))
+                : store.replace(seen, draft(last.present(), true))
+                        .compose(reply -> decide(last.key(), reply.current(), reply.now(), rule, 0));
+        return next.compose(decision -> await(decision, open, rule, wait));
+    }
+
+    public Future<Page> page(PageQuery query) {
+        return store.page(query);
+    }
+
+    /** Reads a page without changing it, as one {@link Verdict#OK} for each record that passes the filter. */
+    public Future<Listing<Decision<R>>> list(PageQuery query, Predicate<Decision<R>> filter) {
+        return store.page(query)
+                .map(page -> new Listing<>(
+                        page.records().stream()
+                                .map(stored ->
+                                        new Decision<>(Verdict.OK, stored.key(), read(stored), stored, page.now()))
+                                .filter(filter)
+                                .toList(),
+                        page.next(query)));
+    }
+
+    private Future<Decision<R>> decide(String key, @Nullable Stored stored, long now, Rule<R> rule, int conflicts) {
+        R current = read(stored);
+        Step<R> step = rule.apply(current, now);
+        return changes(step, current)
+                ? write(key, stored, step, rule, conflicts)
+                : Future.succeededFuture(new Decision<>(step.verdict(), key, current, stored, now));
+    }
+
+    private Future<Decision<R>> write(String key, @Nullable Stored old, Step<R> step, Rule<R> rule, int conflicts) {
+        if (conflicts > MAX_CONFLICTS) {
+            return Future.failedFuture(
+                    new StoreException(StoreException.Kind.OVERLOADED, "too many calls change one key at once"));
+        }
+        return send(key, old, step.next()).compose(reply -> {
+            if (!reply.applied()) {
+                return decide(key, reply.current(), reply.now(), rule, conflicts + 1);
+            }
+            if (old != null && RecordReader.isWatched(old)) {
+                watchers.announceChange(old);
+            }
+            // Read back, since only the store knew the time of the write.
+            R written = read(reply.current());
+            return Future.succeededFuture(new Decision<>(step.verdict(), key, written, reply.current(), reply.now()));
+        });
+    }
+
+    private Future<Reply> send(String key, @Nullable Stored old, @Nullable R next) {
+        if (next == null) {
+            return store.remove(requireNonNull(old));
+        }
+        return old == null ? store.create(key, draft(next, false)) : store.replace(old, draft(next, false));
+    }
+
+    private static boolean changes(Step<?> step, @Nullable Object current) {
+        return step.next() != current;
+    }
+
+    private Draft draft(R record, boolean watched) {
+        RecordWriter out = new RecordWriter(watched);
+        Codec.Place place = codec.write(record, out);
+        return new Draft(Randomness.nextLong(), out.finish(), place.index(), place.due());
+    }
+
+    private @Nullable R read(@Nullable Stored stored) {
+        return stored == null ? null : codec.read(new RecordReader(stored));
+    }
+}

@@ -1,0 +1,167 @@
+package io.oncegate.rules;
+
+import io.oncegate.store.Draft;
+import io.oncegate.store.EventLoops;
+import io.oncegate.store.Page;
+import io.oncegate.store.PageQuery;
+import io.oncegate.store.Position;
+import io.oncegate.store.Store;
+import io.oncegate.store.StoreException;
+import io.oncegate.store.StoreTime;
+import io.oncegate.store.Stored;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Wakes calls that wait for a record to change. A waiter marks the record as watched; whoever then changes it leaves a
+ * short-lived signal in the store, so one poll of the signals serves any number of waiters. A lost signal only delays
+ * its waiters, who look again when the record is due or their wait is over.
+ */
+public final class Watchers {
+    public static final int MAX_WAITERS = 50_000;
+    public static final long POLL_MS = 50;
+
+    private static final String SIGNALS = "signals";
+    private static final long SIGNAL_LIFE_MS = 3_000;
+    private static final long PAUSE_AFTER_FAILURE_MS = 400;
+
+    /** A transaction can become visible a little later than the time that it bears. */
+    private static final long OVERLAP_MS = 250;
+
+    private final Vertx vertx;
+    private final Store store;
+    private final Context loop;
+    private volatile boolean stopping;
+
+    // Touched on the loop alone.
+    private final Map<String, Set<Promise<Void>>> waitersBySignal = new HashMap<>();
+    private int waiters;
+    private long unseenSince = Page.NEVER;
+    private boolean polling;
+
+    public Watchers(Vertx vertx, Store store) {
+        this.vertx = vertx;
+        this.store = store;
+        this.loop = EventLoops.newContext(vertx);
+    }
+
+    /** Ends every wait, now and from now on. */
+    public void stop() {
+        stopping = true;
+        loop.runOnContext(ignored -> wakeAll());
+    }
+
+    /** Removes signals that every instance has had time to see. */
+    public Future<?> removeOldSignals() {
+        PageQuery query = PageQuery.due(SIGNALS, Limits.MAX_COUNT);
+        return store.page(query).compose(page -> {
+            List<Stored> old = page.records().stream()
+                    .filter(signal -> signal.due() < page.now() - SIGNAL_LIFE_MS)
+                    .toList();
+            Future<?> removed = Futures.all(old.stream().map(store::remove).toList());
+            return old.size() < query.limit()
+                    ? removed.mapEmpty()
+                    : removed.compose(all -> removeOldSignals().mapEmpty());
+        });
+    }
+
+    boolean isStopping() {
+        return stopping;
+    }
+
+    /** Completes when the record may have changed, when it is due, or when the wait ends. */
+    Future<Void> changeOf(Stored seen, long seenAt, Wait wait) {
+        Promise<Void> woken = Promise.promise();
+        loop.runOnContext(ignored -> {
+            if (stopping) {
+                woken.complete();
+            } else if (waiters >= MAX_WAITERS) {
+                woken.fail(new StoreException(StoreException.Kind.OVERLOADED, "too many calls wait"));
+            } else {
+                register(signalOf(seen), woken, Math.min(seen.due() - seenAt, wait.remainingMillis()));
+                wait.abandonment().onComplete(gone -> loop.runOnContext(onLoop -> woken.tryComplete()));
+                unseenSince = Math.min(unseenSince, seenAt);
+                pollIn(POLL_MS);
+            }
+        });
+        return woken.future();
+    }
+
+    void announceChange(Stored replaced) {
+        String signal = signalOf(replaced);
+        store.create(
+                signal, new Draft(replaced.version(), new byte[] {RecordWriter.FORMAT}, SIGNALS, StoreTime.AT_WRITE));
+        loop.runOnContext(ignored -> wake(signal));
+    }
+
+    private static String signalOf(Stored record) {
+        return KeySpace.SIGNAL.key(new Bits(record.version(), record.key().hashCode()));
+    }
+
+    private void register(String signal, Promise<Void> woken, long maxMillis) {
+        Set<Promise<Void>> sameSignal = waitersBySignal.computeIfAbsent(signal, key -> new LinkedHashSet<>());
+        sameSignal.add(woken);
+        waiters++;
+        long timer = vertx.setTimer(Math.max(1, maxMillis), id -> woken.tryComplete());
+        woken.future().onComplete(ignored -> {
+            vertx.cancelTimer(timer);
+            waiters--;
+            sameSignal.remove(woken);
+            if (sameSignal.isEmpty()) {
+                waitersBySignal.remove(signal);
+            }
+        });
+    }
+
+    private void pollIn(long millis) {
+        if (!polling) {
+            polling = true;
+            vertx.setTimer(millis, id -> poll());
+        }
+    }
+
+    private void poll() {
+        long since = unseenSince;
+        unseenSince = Page.NEVER;
+        if (waiters == 0) {
+            polling = false;
+            return;
+        }
+        readSignals(Position.before(since - OVERLAP_MS)).onComplete(readAt -> {
+            polling = false;
+            unseenSince = Math.min(unseenSince, readAt.succeeded() ? readAt.result() : since);
+            pollIn(readAt.succeeded() ? POLL_MS : PAUSE_AFTER_FAILURE_MS);
+            if (readAt.failed()) {
+                // Each waiter asks the store itself, and so hears of the outage.
+                wakeAll();
+            }
+        });
+    }
+
+    /** Returns the store's time when the reading began. */
+    private Future<Long> readSignals(Position after) {
+        PageQuery query = PageQuery.all(SIGNALS, after, Limits.MAX_COUNT);
+        return store.page(query).compose(page -> {
+            page.records().forEach(signal -> wake(signal.key()));
+            Position next = page.next(query);
+            return next == null
+                    ? Future.succeededFuture(page.now())
+                    : readSignals(next).map(page.now());
+        });
+    }
+
+    private void wake(String signal) {
+        List.copyOf(waitersBySignal.getOrDefault(signal, Set.of())).forEach(Promise::tryComplete);
+    }
+
+    private void wakeAll() {
+        List.copyOf(waitersBySignal.keySet()).forEach(this::wake);
+    }
+}

@@ -1,0 +1,40 @@
+package io.oncegate.rules.claim;
+
+import io.oncegate.rules.Codec;
+import io.oncegate.rules.RecordReader;
+import io.oncegate.rules.RecordWriter;
+import io.oncegate.rules.claim.Claim.Attempt;
+import io.oncegate.rules.claim.Claim.Completion;
+
+final class ClaimCodec implements Codec<Claim> {
+    /** Claims that are not completed, by the end of their lease: what is due there is unknown. */
+    static String index(String tenant) {
+        return "claims:" + tenant;
+    }
+
+    @Override
+    public Place write(Claim claim, RecordWriter out) {
+        Attempt attempt = claim.attempt();
+        Completion completion = claim.completion();
+        out.text(claim.tenant()).text(claim.key()).bits(claim.fingerprint()).number(claim.retention());
+        out.number(attempt.number()).bits(attempt.holder()).time(attempt.startedAt());
+        out.number(attempt.lease()).time(attempt.leaseEndsAt());
+        out.flag(completion != null);
+        if (completion == null) {
+            return new Place(index(claim.tenant()), attempt.leaseEndsAt());
+        }
+        out.json(completion.result()).time(completion.completedAt());
+        return Place.expiringAt(completion.completedAt() + claim.retention());
+    }
+
+    @Override
+    public Claim read(RecordReader in) {
+        return new Claim(
+                in.text(),
+                in.text(),
+                in.optionalBits(),
+                in.number(),
+                new Attempt(in.count(), in.optionalBits(), in.time(), in.number(), in.time()),
+                in.flag() ? new Completion(in.json(), in.time()) : null);
+    }
+}

@@ -1,0 +1,96 @@
+package io.oncegate.rules.claim;
+
+import io.oncegate.json.JsonValue;
+import io.oncegate.rules.Decision;
+import io.oncegate.rules.Errands;
+import io.oncegate.rules.KeySpace;
+import io.oncegate.rules.Listing;
+import io.oncegate.rules.Records;
+import io.oncegate.rules.Rule;
+import io.oncegate.rules.Token;
+import io.oncegate.rules.Verdict;
+import io.oncegate.rules.Wait;
+import io.oncegate.rules.Watchers;
+import io.oncegate.store.PageQuery;
+import io.oncegate.store.Position;
+import io.oncegate.store.Store;
+import io.vertx.core.Future;
+import org.jspecify.annotations.Nullable;
+
+/** Claims in the store. Durations are milliseconds, and the doors have checked all input. */
+public final class ClaimService {
+    private static final int CLEANING_PAGE = 200;
+
+    private final Records<Claim> claims;
+    private final Errands errands;
+
+    public ClaimService(Store store, Watchers watchers, Errands errands) {
+        this.claims = new Records<>(store, watchers, new ClaimCodec());
+        this.errands = errands;
+    }
+
+    /** GRANTED: do the work. OK: it is completed. Or KEY_REUSED, IN_PROGRESS or OUTCOME_UNKNOWN. */
+    public Future<Decision<Claim>> begin(ClaimRequest request, Wait wait) {
+        Rule<Claim> rule = ClaimRules.begin(request);
+        return claims.applyAssuming(KeySpace.CLAIM.key(request.tenant(), request.key()), null, rule)
+                .compose(first -> claims.await(first, last -> last.verdict() == Verdict.IN_PROGRESS, rule, wait))
+                .onFailure(failure -> errands.giveBackIfUnrevealed(
+                        failure, request.token(), () -> release(request.tenant(), request.key(), request.token())));
+    }
+
+    /** OK or NOT_HOLDER. */
+    public Future<Decision<Claim>> complete(String tenant, String key, Token token, JsonValue result) {
+        return apply(tenant, key, ClaimRules.complete(token.digest(), result));
+    }
+
+    /** OK or NOT_HOLDER. */
+    public Future<Decision<Claim>> renew(String tenant, String key, Token token, @Nullable Long lease) {
+        return apply(tenant, key, ClaimRules.renew(token.digest(), lease));
+    }
+
+    /** OK or NOT_HOLDER. */
+    public Future<Decision<Claim>> release(String tenant, String key, Token token) {
+        return apply(tenant, key, ClaimRules.release(token.digest()));
+    }
+
+    /** OK or NOT_FOUND. */
+    public Future<Decision<Claim>> get(String tenant, String key) {
+        return apply(tenant, key, ClaimRules.read());
+    }
+
+    /** OK, WRONG_STATE or NOT_FOUND. */
+    public Future<Decision<Claim>> resolve(String tenant, String key, boolean done, JsonValue result) {
+        return apply(tenant, key, ClaimRules.resolve(done, result));
+    }
+
+    /** OK, WRONG_STATE or NOT_FOUND. */
+    public Future<Decision<Claim>> forget(String tenant, String key) {
+        return apply(tenant, key, ClaimRules.forget());
+    }
+
+    /** The longest unknown first. */
+    public Future<Listing<Decision<Claim>>> listUnknown(String tenant, Position after, int limit) {
+        return claims.list(
+                new PageQuery(ClaimCodec.index(tenant), after, true, limit),
+                found -> !found.present().isForgottenAt(found.now()));
+    }
+
+    /** Removes the claims that have been unknown for their whole retention. */
+    public Future<?> removeForgotten(String tenant) {
+        return removeForgotten(new PageQuery(ClaimCodec.index(tenant), Position.START, true, CLEANING_PAGE));
+    }
+
+    private Future<Void> removeForgotten(PageQuery query) {
+        return claims.page(query)
+                .compose(page -> claims.applyToEach(page, ClaimRules.read()).compose(done -> {
+                    Position next = page.next(query);
+                    return next == null || next.due() > page.now() - Claim.MIN_UNKNOWN_RETENTION
+                            ? Future.succeededFuture()
+                            : removeForgotten(new PageQuery(query.index(), next, true, query.limit()));
+                }));
+    }
+
+    private Future<Decision<Claim>> apply(String tenant, String key, Rule<Claim> rule) {
+        return claims.apply(KeySpace.CLAIM.key(tenant, key), rule);
+    }
+}

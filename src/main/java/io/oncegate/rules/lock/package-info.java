@@ -1,0 +1,5 @@
+/** Submit locks. */
+@NullMarked
+package io.oncegate.rules.lock;
+
+import org.jspecify.annotations.NullMarked;

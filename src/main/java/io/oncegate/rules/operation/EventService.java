@@ -1,0 +1,133 @@
+package io.oncegate.rules.operation;
+
+import io.oncegate.rules.Decision;
+import io.oncegate.rules.Futures;
+import io.oncegate.rules.Limits;
+import io.oncegate.rules.Listing;
+import io.oncegate.rules.Records;
+import io.oncegate.rules.Verdict;
+import io.oncegate.rules.Wait;
+import io.oncegate.rules.Watchers;
+import io.oncegate.store.Page;
+import io.oncegate.store.PageQuery;
+import io.oncegate.store.Position;
+import io.oncegate.store.Store;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/** The queues of events. Durations are milliseconds, and the doors have checked all input. */
+public final class EventService {
+    public static final long DEFAULT_LEASE = 30_000;
+
+    private final Store store;
+    private final Records<OperationRecord> operations;
+    private final QueueNames names;
+    private final Receivers receivers;
+
+    public record Depth(String queue, long operations) {}
+
+    public EventService(Vertx vertx, Store store, Watchers watchers) {
+        this.store = store;
+        this.operations = new Records<>(store, watchers, new OperationCodec());
+        this.names = new QueueNames(store, watchers);
+        this.receivers = new Receivers(vertx, this::take);
+    }
+
+    /** Leases up to {@code max} events, as soon as there is one; none if the wait ends first. */
+    public Future<List<Event>> receive(QueueId queue, int max, long lease, Wait wait) {
+        return receivers.receive(queue, max, lease, wait);
+    }
+
+    /** An id that names no waiting event of this queue changes nothing. */
+    public Future<?> acknowledge(QueueId queue, List<String> eventIds) {
+        List<Future<Verdict>> acknowledged = new ArrayList<>(eventIds.size());
+        for (String id : eventIds) {
+            String key = Event.storeKeyIn(id);
+            if (key != null) {
+                acknowledged.add(operations
+                        .apply(key, EventRules.acknowledge(queue, key, id))
+                        .onSuccess(this::announce)
+                        .map(Decision::verdict));
+            }
+        }
+        return Futures.all(acknowledged);
+    }
+
+    public Future<?> retryLater(Event failed, String error, long delay) {
+        return operations.apply(failed.storeKey(), EventRules.retryLater(failed, error, delay));
+    }
+
+    /** Each operation's first waiting event, the soonest due first. */
+    public Future<Listing<Event>> list(QueueId queue, Position after, int limit) {
+        return operations
+                .list(PageQuery.all(queue.index(), after, limit), any -> true)
+                .map(listing ->
+                        new Listing<>(listing.items().stream().map(Event::of).toList(), listing.next()));
+    }
+
+    /** Every queue that the tenant has used, by name. */
+    public Future<List<Depth>> depths(String tenant) {
+        return names.all(tenant)
+                .compose(queues -> Futures.all(queues.stream()
+                        .sorted(Comparator.comparing(QueueId::name))
+                        .map(queue -> store.count(queue.index()).map(count -> new Depth(queue.name(), count)))
+                        .toList()));
+    }
+
+    /** Ends every lease and back-off in the queue. */
+    public Future<?> redeliver(QueueId queue) {
+        return store.page(PageQuery.due(queue.index(), 0))
+                .compose(start -> redeliver(queue, Position.before(start.now() + 1), start.now()));
+    }
+
+    /** Ends every wait, now and from now on. */
+    public void stopWaiting() {
+        receivers.stop();
+    }
+
+    Future<?> register(QueueId queue) {
+        return names.register(queue);
+    }
+
+    /** Wakes this instance's receivers if the record has an event for them. */
+    void announce(Decision<OperationRecord> decision) {
+        if (decision.record() instanceof Operation operation
+                && !operation.outbox().waiting().isEmpty()
+                && operation.outbox().dueAt() <= decision.now()) {
+            receivers.wake(QueueId.of(operation));
+        }
+    }
+
+    private Future<Void> redeliver(QueueId queue, Position after, long startedAt) {
+        PageQuery query = PageQuery.all(queue.index(), after, Limits.MAX_COUNT);
+        return store.page(query).compose(page -> {
+            // What was written since has been redelivered and leased again; chasing it would never end.
+            Page untouched = new Page(
+                    page.records().stream()
+                            .filter(stored -> stored.writtenAt() <= startedAt)
+                            .toList(),
+                    page.nextDue(),
+                    page.now());
+            Position next = page.next(query);
+            return operations.applyToEach(untouched, EventRules.makeDue(queue)).compose(done -> {
+                receivers.wake(queue);
+                return next == null ? Future.succeededFuture() : redeliver(queue, next, startedAt);
+            });
+        });
+    }
+
+    private Future<Receivers.Taken> take(QueueId queue, int max, long lease) {
+        return store.page(PageQuery.due(queue.index(), max))
+                .compose(page -> operations
+                        .applyToEach(page, EventRules.take(queue, lease))
+                        .map(decisions -> new Receivers.Taken(
+                                decisions.stream()
+                                        .filter(decision -> decision.verdict() == Verdict.GRANTED)
+                                        .map(Event::of)
+                                        .toList(),
+                                page.nextDue() - page.now())));
+    }
+}

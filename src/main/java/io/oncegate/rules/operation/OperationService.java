@@ -1,0 +1,118 @@
+package io.oncegate.rules.operation;
+
+import static java.util.Objects.requireNonNull;
+
+import io.oncegate.rules.Bits;
+import io.oncegate.rules.Decision;
+import io.oncegate.rules.KeySpace;
+import io.oncegate.rules.Listing;
+import io.oncegate.rules.Randomness;
+import io.oncegate.rules.Records;
+import io.oncegate.rules.Rule;
+import io.oncegate.rules.Verdict;
+import io.oncegate.rules.Wait;
+import io.oncegate.rules.Watchers;
+import io.oncegate.store.PageQuery;
+import io.oncegate.store.Position;
+import io.oncegate.store.Store;
+import io.vertx.core.Future;
+import org.jspecify.annotations.Nullable;
+
+/** Operations in the store. Durations are milliseconds, and the doors have checked all input. */
+public final class OperationService {
+    private static final int SWEEP_PAGE = 500;
+
+    private final Records<OperationRecord> operations;
+    private final EventService events;
+
+    public OperationService(Store store, Watchers watchers, EventService events) {
+        this.operations = new Records<>(store, watchers, new OperationCodec());
+        this.events = events;
+    }
+
+    public static String newId() {
+        return "op_" + Bits.random();
+    }
+
+    /** GRANTED, OK for a repeat, or KEY_REUSED. */
+    public Future<Decision<OperationRecord>> create(OperationRequest request) {
+        Future<?> named = events.register(new QueueId(request.tenant(), request.queue()));
+        Future<Decision<OperationRecord>> created = operations
+                .applyAssuming(
+                        KeySpace.OPERATION.key(request.tenant(), request.id()),
+                        null,
+                        OperationRules.create(request, Bits.random(), Randomness.nextLong()))
+                .compose(this::settleIfOverdue)
+                .onSuccess(events::announce);
+        return named.succeeded() ? created : named.compose(ignored -> created);
+    }
+
+    /** OK or NOT_FOUND. */
+    public Future<Decision<OperationRecord>> get(String tenant, String id, Wait wait) {
+        Rule<OperationRecord> read = OperationRules.read();
+        return operations
+                .apply(KeySpace.OPERATION.key(tenant, id), read)
+                .compose(first -> operations.await(first, OperationService::isPending, read, wait))
+                .onSuccess(events::announce);
+    }
+
+    /** OK, HELD, ALREADY_SETTLED, TOO_MANY_LATE_RESULTS or NOT_FOUND. */
+    public Future<Decision<OperationRecord>> report(String tenant, String id, Report report, @Nullable Long hold) {
+        return apply(KeySpace.OPERATION.key(tenant, id), OperationRules.report(report, hold));
+    }
+
+    /** OK, ALREADY_SETTLED, TOO_MANY_LATE_RESULTS or NOT_FOUND. */
+    public Future<Decision<OperationRecord>> callback(String token, Report report) {
+        int half = token.length() / 2;
+        Bits digest = Bits.parse(token.substring(0, half));
+        Bits secret = Bits.parse(token.substring(half));
+        return digest == null || secret == null
+                ? Future.succeededFuture(new Decision<>(Verdict.NOT_FOUND, "", null, null, 0))
+                : apply(KeySpace.OPERATION.key(digest), OperationRules.callback(secret, report));
+    }
+
+    /** OK, ALREADY_SETTLED or NOT_FOUND. */
+    public Future<Decision<OperationRecord>> extend(String tenant, String id, Deadline deadline) {
+        return apply(KeySpace.OPERATION.key(tenant, id), OperationRules.extend(deadline));
+    }
+
+    /** Nearest deadline first. What is past its deadline is no longer pending, though the sweep may not have come. */
+    public Future<Listing<Decision<OperationRecord>>> listPending(String tenant, Position after, int limit) {
+        return operations.list(
+                PageQuery.all(OperationCodec.deadlineIndex(tenant), after, limit), found -> !isOverdue(found));
+    }
+
+    /** Times out one page of what is due, and returns the milliseconds from that page's reading to the next deadline. */
+    public Future<Long> timeOutDue(String tenant) {
+        return operations
+                .page(PageQuery.due(OperationCodec.deadlineIndex(tenant), SWEEP_PAGE))
+                .compose(page -> operations
+                        .applyToEach(page, OperationRules.read())
+                        .onSuccess(settled -> settled.forEach(events::announce))
+                        .map(page.nextDue() - page.now()));
+    }
+
+    private Future<Decision<OperationRecord>> apply(String key, Rule<OperationRecord> rule) {
+        return operations.apply(key, rule).onSuccess(events::announce);
+    }
+
+    /** A create does not know the store's time until its reply, which may show that the deadline has passed. */
+    private Future<Decision<OperationRecord>> settleIfOverdue(Decision<OperationRecord> created) {
+        if (!isOverdue(created)) {
+            return Future.succeededFuture(created);
+        }
+        return operations
+                .applyTo(requireNonNull(created.stored()), created.now(), OperationRules.read())
+                .map(read -> read.verdict() == Verdict.OK
+                        ? new Decision<>(created.verdict(), read.key(), read.record(), read.stored(), read.now())
+                        : read);
+    }
+
+    private static boolean isPending(Decision<OperationRecord> decision) {
+        return decision.record() instanceof Operation operation && operation.outcome() == null;
+    }
+
+    private static boolean isOverdue(Decision<OperationRecord> decision) {
+        return isPending(decision) && ((Operation) decision.present()).deadline() <= decision.now();
+    }
+}

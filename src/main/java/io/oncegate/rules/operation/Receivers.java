@@ -1,0 +1,141 @@
+package io.oncegate.rules.operation;
+
+import io.oncegate.rules.Wait;
+import io.oncegate.rules.Watchers;
+import io.oncegate.store.EventLoops;
+import io.oncegate.store.StoreException;
+import io.vertx.core.AsyncResult;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * This instance's receivers, in one line for each queue. Only the first of a line asks the store, so they share one
+ * poll and never race each other for the same events.
+ */
+final class Receivers {
+    private final Vertx vertx;
+    private final Source source;
+    private final Context loop;
+    private final Map<QueueId, Line> lines = new ConcurrentHashMap<>();
+    private volatile boolean stopping;
+    private int waiting;
+
+    interface Source {
+        Future<Taken> take(QueueId queue, int max, long lease);
+    }
+
+    /** @param nextDueIn milliseconds until the first event that was not looked at is due */
+    record Taken(List<Event> events, long nextDueIn) {}
+
+    /** @param after how many takes had begun when it came; only a later one can tell it that the queue is empty */
+    private record Receiver(int max, long lease, Wait patience, long after, Promise<List<Event>> events) {}
+
+    Receivers(Vertx vertx, Source source) {
+        this.vertx = vertx;
+        this.source = source;
+        this.loop = EventLoops.newContext(vertx);
+    }
+
+    Future<List<Event>> receive(QueueId queue, int max, long lease, Wait wait) {
+        Promise<List<Event>> events = Promise.promise();
+        loop.runOnContext(ignored -> {
+            if (waiting >= Watchers.MAX_WAITERS) {
+                events.fail(new StoreException(StoreException.Kind.OVERLOADED, "too many receivers wait"));
+                return;
+            }
+            waiting++;
+            events.future().onComplete(ended -> waiting--);
+            Line line = lines.computeIfAbsent(queue, Line::new);
+            line.receivers.add(new Receiver(max, lease, wait, line.takes, events));
+            line.serve();
+        });
+        return events.future();
+    }
+
+    void wake(QueueId queue) {
+        Line line = lines.get(queue);
+        if (line != null && line.wakeScheduled.compareAndSet(false, true)) {
+            loop.runOnContext(ignored -> {
+                line.wakeScheduled.set(false);
+                line.serve();
+            });
+        }
+    }
+
+    void stop() {
+        stopping = true;
+        lines.keySet().forEach(this::wake);
+    }
+
+    /** Touched on the loop alone, but for {@link #wakeScheduled}. */
+    private final class Line {
+        private final QueueId queue;
+        private final ArrayDeque<Receiver> receivers = new ArrayDeque<>();
+        private final AtomicBoolean wakeScheduled = new AtomicBoolean();
+        private long takes;
+        private boolean taking;
+        private boolean lookAgain;
+        private long timer = -1;
+
+        Line(QueueId queue) {
+            this.queue = queue;
+        }
+
+        void serve() {
+            lookAgain = taking;
+            if (taking) {
+                return;
+            }
+            vertx.cancelTimer(timer);
+            while (!receivers.isEmpty() && receivers.element().patience().isAbandoned()) {
+                receivers.remove().events().complete(List.of());
+            }
+            Receiver first = receivers.peek();
+            if (first == null) {
+                lines.remove(queue, this);
+                return;
+            }
+            taking = true;
+            takes++;
+            source.take(queue, first.max(), first.lease()).onComplete(this::taken);
+        }
+
+        private void taken(AsyncResult<Taken> result) {
+            taking = false;
+            if (result.failed()) {
+                while (!receivers.isEmpty()) {
+                    receivers.remove().events().fail(result.cause());
+                }
+            } else if (!result.result().events().isEmpty()) {
+                Receiver served = receivers.remove();
+                // The next take is under way while this answer is written.
+                serve();
+                served.events().complete(result.result().events());
+                return;
+            } else if (result.result().nextDueIn() > 0) {
+                dismissImpatient();
+                if (!lookAgain && !receivers.isEmpty()) {
+                    timer = vertx.setTimer(Math.min(result.result().nextDueIn(), Watchers.POLL_MS), id -> serve());
+                    return;
+                }
+            }
+            serve();
+        }
+
+        private void dismissImpatient() {
+            receivers.removeIf(receiver -> {
+                Wait wait = receiver.patience();
+                return receiver.after() < takes
+                        && (stopping || wait.isOver() || wait.isAbandoned())
+                        && receiver.events().tryComplete(List.of());
+            });
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package io.oncegate.store;
+
+import io.vertx.core.Future;
+import java.util.List;
+
+/** What a database has to provide to be a store: batches of commands, carried out in order. */
+public interface Backend extends AutoCloseable {
+    /** A batch ends early with the command that takes what it has read past this size. */
+    int MAX_REPLY_BYTES = 8 << 20;
+
+    /** Starts to connect. Called on the event loop that will use the link. */
+    Link open();
+
+    @Override
+    void close();
+
+    /** One event loop's connection. It carries one batch at a time, and is closed after any failure. */
+    interface Link {
+        /** Completes when the link can carry batches. */
+        Future<?> ready();
+
+        /** Whether the link is known to be of no more use, so that a new one should carry the next batch. */
+        default boolean isBroken() {
+            return false;
+        }
+
+        /**
+         * Answers or refuses the first commands of the batch, at least one, and returns how many once the database has
+         * acknowledged them. The others come again with the next batch.
+         */
+        Future<Integer> run(List<Command<?>> batch);
+
+        /** Lets go at once, whatever is in flight. */
+        void close();
+    }
+}

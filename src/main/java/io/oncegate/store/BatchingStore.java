@@ -1,0 +1,77 @@
+package io.oncegate.store;
+
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/** The write path of every store: each event loop has a {@link Lane} to the backend, which batches by itself. */
+public final class BatchingStore implements Store {
+    private final Backend backend;
+    private final OutageLog outages = new OutageLog();
+    private final Queue<Lane> lanes = new ConcurrentLinkedQueue<>();
+
+    @SuppressWarnings("ThreadLocalUsage") // lanes belong to one store
+    private final ThreadLocal<Lane> laneOfLoop =
+            ThreadLocal.withInitial(() -> newLane(EventLoops.newContextOnCurrentLoop()));
+
+    private final Lane laneOfOtherThreads;
+
+    public BatchingStore(Vertx vertx, Backend backend) {
+        this.backend = backend;
+        this.laneOfOtherThreads = newLane(EventLoops.newContext(vertx));
+    }
+
+    @Override
+    public Future<Reply> create(String key, Draft draft) {
+        return submit(new Command.OnKey(key, null, draft));
+    }
+
+    @Override
+    public Future<Reply> get(String key) {
+        return submit(new Command.OnKey(key, null, null));
+    }
+
+    @Override
+    public Future<Reply> replace(Stored expected, Draft draft) {
+        return submit(new Command.OnKey(expected.key(), expected, draft));
+    }
+
+    @Override
+    public Future<Reply> remove(Stored expected) {
+        return submit(new Command.OnKey(expected.key(), expected, null));
+    }
+
+    @Override
+    public Future<Page> page(PageQuery query) {
+        return submit(new Command.ReadPage(query));
+    }
+
+    @Override
+    public Future<Long> count(String index) {
+        return submit(new Command.Count(index));
+    }
+
+    @Override
+    public void close() {
+        lanes.forEach(Lane::close);
+        backend.close();
+    }
+
+    private <T> Future<T> submit(Command<T> command) {
+        Context context = Vertx.currentContext();
+        if (Context.isOnEventLoopThread() && context != null && context.isEventLoopContext()) {
+            laneOfLoop.get().add(command);
+        } else {
+            laneOfOtherThreads.addFromElsewhere(command);
+        }
+        return command.promise.future();
+    }
+
+    private Lane newLane(Context context) {
+        Lane lane = new Lane(context, backend, outages);
+        lanes.add(lane);
+        return lane;
+    }
+}

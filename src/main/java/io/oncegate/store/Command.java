@@ -1,0 +1,108 @@
+package io.oncegate.store;
+
+import io.vertx.core.Promise;
+import org.jspecify.annotations.Nullable;
+
+/** One call on a {@link Store}, on its way through a batch. */
+public abstract sealed class Command<T> {
+    final Promise<T> promise = Promise.promise();
+    private @Nullable T result;
+    private @Nullable StoreException refusal;
+
+    /** Notes the result. The caller hears of it only once the whole batch is acknowledged. */
+    public final void answer(T result) {
+        this.result = result;
+        this.refusal = null;
+    }
+
+    /** Notes that this command alone was not carried out. */
+    public final void refuse(StoreException refusal) {
+        this.refusal = refusal;
+    }
+
+    final @Nullable StoreException refusal() {
+        return refusal;
+    }
+
+    final void finish() {
+        if (refusal != null) {
+            promise.tryFail(refusal);
+        } else {
+            promise.tryComplete(result);
+        }
+    }
+
+    int size() {
+        return 0;
+    }
+
+    /** Create, get, replace or remove. */
+    public static final class OnKey extends Command<Reply> {
+        private final String key;
+        private final @Nullable Stored expected;
+        private final @Nullable Draft draft;
+
+        OnKey(String key, @Nullable Stored expected, @Nullable Draft draft) {
+            this.key = key;
+            this.expected = expected;
+            this.draft = draft;
+        }
+
+        public String key() {
+            return key;
+        }
+
+        /** What the key must hold for a write to apply: nothing, for a create. */
+        public @Nullable Stored expected() {
+            return expected;
+        }
+
+        /** What the key is to hold: nothing, for a remove. */
+        public @Nullable Draft draft() {
+            return draft;
+        }
+
+        public boolean isWrite() {
+            return expected != null || draft != null;
+        }
+
+        public boolean appliesTo(@Nullable Stored current) {
+            return expected == null
+                    ? draft != null && current == null
+                    : current != null && current.version() == expected.version();
+        }
+
+        public void answerApplied(long now) {
+            answer(new Reply(true, draft == null ? null : draft.writtenAs(key, now), now));
+        }
+
+        @Override
+        int size() {
+            return draft == null ? 0 : draft.bytes().length;
+        }
+    }
+
+    public static final class ReadPage extends Command<Page> {
+        private final PageQuery query;
+
+        ReadPage(PageQuery query) {
+            this.query = query;
+        }
+
+        public PageQuery query() {
+            return query;
+        }
+    }
+
+    public static final class Count extends Command<Long> {
+        private final String index;
+
+        Count(String index) {
+            this.index = index;
+        }
+
+        public String index() {
+            return index;
+        }
+    }
+}

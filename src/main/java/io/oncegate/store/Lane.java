@@ -1,0 +1,231 @@
+package io.oncegate.store;
+
+import io.oncegate.store.StoreException.Kind;
+import io.vertx.core.AsyncResult;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One event loop's way to the backend. One batch is in flight, and all that arrives meanwhile goes out together as
+ * the next. Its state is touched on that event loop alone.
+ */
+final class Lane {
+    private static final Logger LOG = Logger.getLogger(Lane.class);
+
+    private static final int MAX_BATCH = 1_000;
+    private static final int MAX_BATCH_BYTES = 4 << 20;
+    private static final int MAX_WAITING = 50_000;
+    private static final long MAX_WAITING_BYTES = 64L << 20;
+
+    /** With the watchdog's period, this keeps a refusal within two seconds of the store going silent. */
+    private static final long PATIENCE_MS = 1_500;
+
+    private static final long WATCHDOG_MS = 100;
+
+    private final Context context;
+    private final Backend backend;
+    private final OutageLog outages;
+    private final ArrayDeque<Command<?>> waiting = new ArrayDeque<>();
+    private long waitingBytes;
+    private Backend.@Nullable Link link;
+    private @Nullable Flight flight;
+    private boolean sendScheduled;
+    private boolean watching;
+    private volatile boolean closed;
+
+    Lane(Context context, Backend backend, OutageLog outages) {
+        this.context = context;
+        this.backend = backend;
+        this.outages = outages;
+    }
+
+    void addFromElsewhere(Command<?> command) {
+        context.runOnContext(ignored -> add(command));
+    }
+
+    void add(Command<?> command) {
+        if (waiting.size() >= MAX_WAITING || waitingBytes >= MAX_WAITING_BYTES) {
+            command.promise.fail(new StoreException(Kind.OVERLOADED, "too many commands wait for the store"));
+            return;
+        }
+        waiting.add(command);
+        waitingBytes += command.size();
+        scheduleSend();
+    }
+
+    void close() {
+        closed = true;
+        context.runOnContext(ignored -> dropLink());
+    }
+
+    /** Sends only after the event loop has read all its sockets, so that their requests share the batch. */
+    private void scheduleSend() {
+        if (flight == null && !sendScheduled && !waiting.isEmpty()) {
+            sendScheduled = true;
+            context.runOnContext(ignored -> send());
+        }
+    }
+
+    private void send() {
+        sendScheduled = false;
+        Flight next = new Flight(takeBatch());
+        flight = next;
+        watch();
+        Future.succeededFuture()
+                .compose(ignored -> connected())
+                .compose(ready -> run(ready, next))
+                .onComplete(result -> onLoop(() -> land(next, result)));
+    }
+
+    private Future<Backend.Link> connected() {
+        if (closed) {
+            return Future.failedFuture("the store is closed");
+        }
+        if (link != null && link.isBroken()) {
+            dropLink();
+        }
+        if (link == null) {
+            link = backend.open();
+        }
+        return link.ready().map(link);
+    }
+
+    private Future<Integer> run(Backend.Link ready, Flight next) {
+        // A link may become ready after its batch was given up, and that batch's callers heard "not sent".
+        if (!next.depart()) {
+            return Future.failedFuture("given up");
+        }
+        return ready.run(next.batch);
+    }
+
+    private List<Command<?>> takeBatch() {
+        List<Command<?>> batch = new ArrayList<>(Math.min(waiting.size(), MAX_BATCH));
+        int bytes = 0;
+        while (!waiting.isEmpty() && batch.size() < MAX_BATCH && bytes < MAX_BATCH_BYTES) {
+            Command<?> command = waiting.remove();
+            batch.add(command);
+            bytes += command.size();
+        }
+        waitingBytes -= bytes;
+        return batch;
+    }
+
+    private void onLoop(Runnable step) {
+        if (context.equals(Vertx.currentContext()) && Context.isOnEventLoopThread()) {
+            step.run();
+        } else {
+            context.runOnContext(ignored -> step.run());
+        }
+    }
+
+    private void land(Flight landed, AsyncResult<Integer> result) {
+        if (!landed.equals(flight)) {
+            return;
+        }
+        if (result.failed()) {
+            giveUp(landed, result.cause());
+            return;
+        }
+        flight = null;
+        outages.succeeded();
+        int answered = result.result();
+        for (int i = landed.batch.size() - 1; i >= answered; i--) {
+            waiting.addFirst(landed.batch.get(i));
+            waitingBytes += landed.batch.get(i).size();
+        }
+        scheduleSend();
+        finish(landed.batch.subList(0, answered));
+    }
+
+    /** Fails the waiting commands too: they have been waiting for the same silent store. */
+    private void giveUp(Flight failed, Throwable cause) {
+        flight = null;
+        dropLink();
+        StoreException lost = StoreException.of(failed.abandon() ? Kind.UNANSWERED : Kind.REFUSED, cause);
+        StoreException unsent = new StoreException(Kind.REFUSED, String.valueOf(lost.getMessage()), lost);
+        List<Command<?>> behind = new ArrayList<>(waiting);
+        waiting.clear();
+        waitingBytes = 0;
+        if (!closed) {
+            outages.failed(lost);
+        }
+        failed.batch.forEach(command -> guarded(() -> command.promise.tryFail(lost)));
+        behind.forEach(command -> guarded(() -> command.promise.tryFail(unsent)));
+    }
+
+    private void finish(List<Command<?>> commands) {
+        for (Command<?> command : commands) {
+            StoreException refusal = command.refusal();
+            if (refusal != null) {
+                outages.failed(refusal);
+            }
+            guarded(command::finish);
+        }
+    }
+
+    /** One caller's fault must not leave the rest of its batch unanswered. */
+    private static void guarded(Runnable completion) {
+        try {
+            completion.run();
+        } catch (RuntimeException fault) {
+            LOG.error("A caller failed on the store's reply", fault);
+        }
+    }
+
+    private void dropLink() {
+        if (link != null) {
+            link.close();
+            link = null;
+        }
+    }
+
+    /** One timer serves many batches, which is cheaper than one for each. */
+    private void watch() {
+        if (watching) {
+            return;
+        }
+        watching = true;
+        context.owner().setTimer(WATCHDOG_MS, timer -> {
+            watching = false;
+            Flight current = flight;
+            if (current == null) {
+                return;
+            }
+            if (System.nanoTime() - current.startedAt > TimeUnit.MILLISECONDS.toNanos(PATIENCE_MS)) {
+                giveUp(current, new TimeoutException("no reply within " + PATIENCE_MS + " ms"));
+            } else {
+                watch();
+            }
+        });
+    }
+
+    private static final class Flight {
+        private final List<Command<?>> batch;
+        private final long startedAt = System.nanoTime();
+        private boolean sent;
+        private boolean abandoned;
+
+        Flight(List<Command<?>> batch) {
+            this.batch = batch;
+        }
+
+        synchronized boolean depart() {
+            sent = !abandoned;
+            return sent;
+        }
+
+        /** Returns whether the batch was sent. */
+        synchronized boolean abandon() {
+            abandoned = true;
+            return sent;
+        }
+    }
+}

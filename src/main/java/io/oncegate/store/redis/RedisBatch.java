@@ -1,0 +1,171 @@
+package io.oncegate.store.redis;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.oncegate.store.Command;
+import io.oncegate.store.Draft;
+import io.oncegate.store.Page;
+import io.oncegate.store.PageQuery;
+import io.oncegate.store.Reply;
+import io.oncegate.store.StoreException;
+import io.oncegate.store.Stored;
+import io.vertx.redis.client.Request;
+import io.vertx.redis.client.Response;
+import io.vertx.redis.client.ResponseType;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the arguments of {@code batch.lua} and reads its reply. */
+final class RedisBatch {
+    static final int FORMAT = 1;
+
+    private static final byte GET = 1;
+    private static final byte CREATE = 2;
+    private static final byte REPLACE = 3;
+    private static final byte REMOVE = 4;
+    private static final byte PAGE = 5;
+    private static final byte PAGE_DUE = 6;
+    private static final byte COUNT = 7;
+    private static final int ABSENT = 0;
+    private static final int APPLIED = 1;
+    private static final int COMMAND_BYTES = 23;
+
+    private final String prefix;
+    private final List<Command<?>> commands;
+    private final ByteBuffer packed;
+    private final List<String> keys;
+    private final List<byte[]> carried;
+    private final Map<String, Integer> indexNumbers = new HashMap<>();
+
+    RedisBatch(String prefix, List<Command<?>> commands) {
+        this.prefix = prefix;
+        this.commands = commands;
+        this.packed = ByteBuffer.allocate(COMMAND_BYTES * commands.size());
+        this.keys = new ArrayList<>(commands.size() + 4);
+        this.carried = new ArrayList<>(commands.size());
+        declare("format");
+        commands.forEach(this::add);
+    }
+
+    /** Appends the script's keys and arguments to an EVAL or EVALSHA. */
+    Request appendTo(Request request) {
+        request.arg(keys.size());
+        keys.forEach(request::arg);
+        request.arg(FORMAT).arg(prefix).arg(packed.array());
+        carried.forEach(request::arg);
+        return request;
+    }
+
+    /** Returns how many commands the reply answers. */
+    int answerFrom(Response reply) {
+        long now = reply.get(0).toLong();
+        int answered = reply.size() - 1;
+        for (int i = 0; i < answered; i++) {
+            Command<?> command = commands.get(i);
+            Response result = reply.get(i + 1);
+            if (command instanceof Command.OnKey onKey) {
+                answer(onKey, result, now);
+            } else if (command instanceof Command.ReadPage readPage) {
+                readPage.answer(page(result, now));
+            } else {
+                ((Command.Count) command).answer(result.toLong());
+            }
+        }
+        return answered;
+    }
+
+    private void add(Command<?> command) {
+        if (command instanceof Command.OnKey onKey) {
+            add(onKey);
+        } else if (command instanceof Command.ReadPage readPage) {
+            PageQuery query = readPage.query();
+            byte kind = query.onlyDue() ? PAGE_DUE : PAGE;
+            pack(
+                    kind,
+                    indexNumber(query.index()),
+                    query.limit(),
+                    0,
+                    query.after().due(),
+                    0);
+            carried.add(query.after().key().getBytes(US_ASCII));
+        } else {
+            pack(COUNT, indexNumber(((Command.Count) command).index()), 0, 0, 0, 0);
+        }
+    }
+
+    private void add(Command.OnKey command) {
+        Stored expected = command.expected();
+        Draft draft = command.draft();
+        int key = declare(command.key());
+        int from = expected == null ? 0 : indexNumber(expected.index());
+        long version = expected == null ? 0 : expected.version();
+        if (draft == null) {
+            pack(expected == null ? GET : REMOVE, key, from, 0, 0, version);
+        } else {
+            pack(expected == null ? CREATE : REPLACE, key, from, indexNumber(draft.index()), draft.due(), version);
+            carried.add(body(draft));
+        }
+    }
+
+    private void pack(byte kind, int key, int from, int to, long due, long version) {
+        packed.put(kind).putShort((short) key).putShort((short) from).putShort((short) to);
+        packed.putDouble((double) due).putLong(version);
+    }
+
+    /** Returns the key's number in KEYS. */
+    private int declare(String key) {
+        keys.add(prefix + key);
+        return keys.size();
+    }
+
+    private int indexNumber(@Nullable String index) {
+        return index == null ? 0 : indexNumbers.computeIfAbsent(index, name -> declare("#" + name));
+    }
+
+    private static byte[] body(Draft draft) {
+        byte[] index = draft.index() == null ? new byte[0] : draft.index().getBytes(US_ASCII);
+        return ByteBuffer.allocate(Long.BYTES + 1 + index.length + draft.bytes().length)
+                .putLong(draft.version())
+                .put((byte) index.length)
+                .put(index)
+                .put(draft.bytes())
+                .array();
+    }
+
+    private static void answer(Command.OnKey command, Response result, long now) {
+        if (result.type() == ResponseType.BULK) {
+            command.answer(new Reply(false, stored(command.key(), result.toBytes()), now));
+            return;
+        }
+        switch (result.toInteger()) {
+            case ABSENT -> command.answer(new Reply(false, null, now));
+            case APPLIED -> command.answerApplied(now);
+            default -> command.refuse(new StoreException(StoreException.Kind.REFUSED, "Redis is out of memory"));
+        }
+    }
+
+    private static Page page(Response result, long now) {
+        List<Stored> records = new ArrayList<>(result.size() / 2);
+        for (int i = 1; i < result.size(); i += 2) {
+            records.add(stored(result.get(i).toString(), result.get(i + 1).toBytes()));
+        }
+        Response nextDue = result.get(0);
+        return new Page(records, nextDue == null ? Page.NEVER : nextDue.toLong(), now);
+    }
+
+    private static Stored stored(String key, byte[] value) {
+        ByteBuffer header = ByteBuffer.wrap(value);
+        long writtenAt = (long) header.getDouble();
+        long due = (long) header.getDouble();
+        long version = header.getLong();
+        int indexLength = Byte.toUnsignedInt(header.get());
+        String index = indexLength == 0 ? null : new String(value, header.position(), indexLength, US_ASCII);
+        byte[] bytes = Arrays.copyOfRange(value, header.position() + indexLength, value.length);
+        return new Stored(key, version, bytes, index, due, writtenAt);
+    }
+}
