@@ -7,19 +7,19 @@ import java.net.URISyntaxException;
 import java.util.function.Supplier;
 
 /** Stops the start with one line that names the setting. Quarkus prints a ConfigurationException with no trace. */
-final class SettingChecks {
+public final class SettingChecks {
     private SettingChecks() {}
 
-    static ConfigurationException wrong(String setting, String fault) {
+    public static ConfigurationException wrong(String setting, String fault) {
         return stop(setting + " " + fault);
     }
 
-    static ConfigurationException stop(String reason) {
+    public static ConfigurationException stop(String reason) {
         return new ConfigurationException("Oncegate cannot start: " + reason);
     }
 
     /** Applies a check that requests share. */
-    static <T> T checked(Supplier<T> check) {
+    public static <T> T checked(Supplier<T> check) {
         try {
             return check.get();
         } catch (RefusedException refused) {
@@ -28,7 +28,7 @@ final class SettingChecks {
     }
 
     /** The line never shows the URL, which may hold a secret. */
-    static URI httpUrl(String setting, String text) {
+    public static URI httpUrl(String setting, String text) {
         try {
             URI url = new URI(text.strip());
             boolean http = "http".equalsIgnoreCase(url.getScheme()) || "https".equalsIgnoreCase(url.getScheme());
