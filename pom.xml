@@ -18,6 +18,10 @@
     <surefire.version>3.5.4</surefire.version>
     <!-- What the integration tests start: the jar, or with -Dnative the executable. -->
     <product.path>${project.build.directory}/quarkus-app/quarkus-run.jar</product.path>
+    <!-- The REST tests run once a store: in the test's JVM, or with -Dnative against the executable. -->
+    <rest.tests.left.out>**/api/Native*IT.java</rest.tests.left.out>
+    <!-- Test JVMs are short-lived, and share the cores with the processes that they start. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <!-- Long runs are tagged "full"; scripts/test lets them in on request. -->
     <excludedGroups>full</excludedGroups>
   </properties>
@@ -184,6 +188,7 @@
         <configuration>
           <systemPropertyVariables>
             <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
+            <quarkus.http.test-port>0</quarkus.http.test-port>
           </systemPropertyVariables>
         </configuration>
       </plugin>
@@ -199,10 +204,26 @@
           </execution>
         </executions>
         <configuration>
+          <!-- The classes and not the jar, which is what @QuarkusTest expects. -->
+          <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <excludes>
+            <exclude>${rest.tests.left.out}</exclude>
+            <exclude>**/*$*</exclude>
+          </excludes>
           <systemPropertyVariables>
             <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
+            <quarkus.http.test-port>0</quarkus.http.test-port>
             <product.path>${product.path}</product.path>
           </systemPropertyVariables>
+          <properties>
+            <!-- Only classes that ask for it with @Execution run side by side; they mostly wait. -->
+            <configurationParameters>
+              junit.jupiter.execution.parallel.enabled = true
+              junit.jupiter.execution.parallel.config.strategy = fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism = 3
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size = 3
+            </configurationParameters>
+          </properties>
         </configuration>
       </plugin>
       <plugin>
@@ -235,6 +256,7 @@
       <properties>
         <quarkus.native.enabled>true</quarkus.native.enabled>
         <product.path>${project.build.directory}/${project.build.finalName}-runner</product.path>
+        <rest.tests.left.out>%regex[.*/api/(?!Native).*]</rest.tests.left.out>
       </properties>
     </profile>
 

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.Socket;
 import java.net.http.HttpHeaders;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,17 +38,11 @@ public final class RawHttp implements AutoCloseable {
 
     /** Sends a request's line and headers, and none of its body. */
     public RawHttp head(String method, String path, int contentLength, String... headerLines) throws IOException {
-        var headers = new LinkedHashMap<String, String>();
-        headers.put("Host", api.base().getAuthority());
-        headers.put("Content-Type", "application/json");
-        headers.put("Content-Length", String.valueOf(contentLength));
-        headers.putAll(api.headers());
-        var head = new StringBuilder(method + " " + path + " HTTP/1.1\r\n");
-        headers.forEach((name, value) -> head.append(name + ": " + value + "\r\n"));
-        for (String line : headerLines) {
-            head.append(line + "\r\n");
-        }
-        return write(head + "\r\n");
+        return framedHead(method, path, "Content-Length: " + contentLength, headerLines);
+    }
+
+    public RawHttp chunkedHead(String method, String path) throws IOException {
+        return framedHead(method, path, "Transfer-Encoding: chunked");
     }
 
     /** Sends a whole request, and does not wait for its answer. */
@@ -78,6 +73,17 @@ public final class RawHttp implements AutoCloseable {
     @Override
     public void close() throws IOException {
         socket.close();
+    }
+
+    private RawHttp framedHead(String method, String path, String framing, String... headerLines) throws IOException {
+        var headers = new LinkedHashMap<String, String>();
+        headers.put("Host", api.base().getAuthority());
+        headers.put("Content-Type", "application/json");
+        headers.putAll(api.headers());
+        var lines = new ArrayList<>(List.of(method + " " + path + " HTTP/1.1", framing));
+        headers.forEach((name, value) -> lines.add(name + ": " + value));
+        lines.addAll(List.of(headerLines));
+        return write(String.join("\r\n", lines) + "\r\n\r\n");
     }
 
     private String line() throws IOException {

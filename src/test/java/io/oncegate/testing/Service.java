@@ -50,6 +50,11 @@ public final class Service implements AutoCloseable {
         return this;
     }
 
+    public Service withoutEnv(String name) {
+        environment.remove(name);
+        return this;
+    }
+
     public Service systemProperty(String name, String value) {
         systemProperties.add("-D" + name + "=" + value);
         return this;
@@ -61,6 +66,12 @@ public final class Service implements AutoCloseable {
                 .env("FAKETIME", String.format(Locale.ROOT, "%+d", offset.toSeconds()))
                 .env("DONT_FAKE_MONOTONIC", "1")
                 .env("FAKETIME_FORCE_MONOTONIC_FIX", "0");
+    }
+
+    /** Has the queue pushed to the receiver's path of the same name. */
+    public Service pushing(String queue, WebhookReceiver receiver) {
+        return set("oncegate.queues." + queue + ".webhook-url", receiver.url("/" + queue))
+                .set("oncegate.queues." + queue + ".webhook-secret", WebhookReceiver.SECRET);
     }
 
     /** Starts it, anew if it has ended, and waits until it is ready. Each start has a port of its own. */

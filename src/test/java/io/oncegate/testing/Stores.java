@@ -13,11 +13,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 public final class Stores {
     private Stores() {}
 
-    static Stream<StoreUnderTest.Server> servers() {
+    public static Stream<StoreUnderTest.Server> servers() {
         return Stream.<Supplier<StoreUnderTest.Server>>of(RedisUnderTest::new).map(Supplier::get);
     }
 
-    static Stream<StoreUnderTest> all() {
+    public static Stream<StoreUnderTest> all() {
         return Stream.concat(Stream.of(new EmbeddedUnderTest()), servers());
     }
 

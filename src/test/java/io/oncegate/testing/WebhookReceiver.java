@@ -5,11 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.oncegate.testing.WebhookReceiver.Delivery;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.http.HttpHeaders;
 import java.time.Instant;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -18,6 +21,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** An HTTP server on loopback that keeps what it is sent, and answers 204 unless told otherwise. */
 public final class WebhookReceiver implements AutoCloseable {
+    public static final String SECRET = secret("the-first-secret-of-the-webhooks");
     /** In place of a status: the request is read and never answered. */
     public static final int HANG = 0;
     /** Where its redirects point. */
@@ -47,13 +51,19 @@ public final class WebhookReceiver implements AutoCloseable {
 
     public static WebhookReceiver start() {
         try {
-            var receiver = new WebhookReceiver(HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 1024));
+            var receiver = new WebhookReceiver(
+                    HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1024));
             receiver.server.createContext("/", receiver::receive);
             receiver.server.start();
             return receiver;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** The text as a Standard Webhooks secret. */
+    public static String secret(String text) {
+        return "whsec_" + Base64.getEncoder().encodeToString(text.getBytes(UTF_8));
     }
 
     public String url(String path) {
