@@ -256,7 +256,8 @@
       <properties>
         <quarkus.native.enabled>true</quarkus.native.enabled>
         <product.path>${project.build.directory}/${project.build.finalName}-runner</product.path>
-        <rest.tests.left.out>%regex[.*/api/(?!Native).*]</rest.tests.left.out>
+        <!-- Every @QuarkusTest among the REST tests, separated by commas. -->
+        <rest.tests.left.out>**/api/RedisRestIT.java</rest.tests.left.out>
       </properties>
     </profile>
 
