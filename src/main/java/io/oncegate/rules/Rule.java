@@ -6,11 +6,13 @@ import org.jspecify.annotations.Nullable;
 @FunctionalInterface
 public interface Rule<R> {
     /**
+     * Decides, with no effect of its own.
+     *
      * @param now the store's time; {@link io.oncegate.store.StoreTime#AT_WRITE} where nothing has been read, which is
      *     earlier than every stored time and good for adding durations to
      */
     Step<R> apply(@Nullable R current, long now);
 
-    /** @param next the very object that the rule was given to leave the record alone, or null for no record */
+    /** The next record is null for none, and the very object that the rule was given to leave it alone. */
     record Step<R>(@Nullable R next, Verdict verdict) {}
 }

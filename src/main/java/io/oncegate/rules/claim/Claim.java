@@ -21,7 +21,7 @@ public record Claim(
         UNKNOWN
     }
 
-    /** @param holder the token's digest, or null once the token is void */
+    /** The holder is the token's digest, or null once the token is void. */
     public record Attempt(int number, @Nullable Bits holder, long startedAt, long lease, long leaseEndsAt) {
         Attempt renewed(long duration, long now) {
             return new Attempt(number, holder, startedAt, duration, now + duration);

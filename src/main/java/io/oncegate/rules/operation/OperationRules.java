@@ -34,7 +34,7 @@ final class OperationRules {
         return onOperation((operation, now) -> new Step<>(operation, Verdict.OK));
     }
 
-    /** @param hold how long to keep the report if the operation does not exist yet */
+    /** With a hold, the report is kept that long for an operation that does not exist yet. */
     static Rule<OperationRecord> report(Report report, @Nullable Long hold) {
         return (record, now) -> {
             if (record instanceof Operation operation) {

@@ -31,10 +31,10 @@ final class Receivers {
         Future<Taken> take(QueueId queue, int max, long lease);
     }
 
-    /** @param nextDueIn milliseconds until the first event that was not looked at is due */
+    /** The events, and the milliseconds until the first that was not looked at is due. */
     record Taken(List<Event> events, long nextDueIn) {}
 
-    /** @param after how many takes had begun when it came; only a later one can tell it that the queue is empty */
+    /** It came after so many takes had begun; only a later one can tell it that the queue is empty. */
     private record Receiver(int max, long lease, Wait patience, long after, Promise<List<Event>> events) {}
 
     Receivers(Vertx vertx, Source source) {

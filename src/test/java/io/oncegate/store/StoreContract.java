@@ -1,0 +1,334 @@
+package io.oncegate.store;
+
+import static io.oncegate.store.StoreTime.AT_WRITE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.oncegate.rules.Bits;
+import io.oncegate.testing.Together;
+import io.oncegate.testing.Wait;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
+/** What every store promises. A subclass opens one kind. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class StoreContract {
+    private static final long HOUR = 3_600_000;
+
+    private Vertx vertx;
+    private Store store;
+    private Store twin;
+
+    /** Called twice: both stores must reach the same records, as two instances would. */
+    abstract Store open(Vertx vertx);
+
+    @BeforeAll
+    void openStores() {
+        vertx = Vertx.vertx();
+        store = open(vertx);
+        twin = open(vertx);
+        // The first connection loads classes, which a busy machine may not finish within a command's time.
+        Wait.untilAsserted(() -> assertThat(await(Future.all(store.get("warm"), twin.get("warm"))
+                        .map(true)
+                        .otherwise(false)))
+                .isTrue());
+    }
+
+    @AfterAll
+    void closeStores() {
+        store.close();
+        twin.close();
+        await(vertx.close());
+    }
+
+    @Test
+    void createKeepsTheFirstRecordAndReturnsIt() {
+        String key = fresh();
+        Draft first = draft("first", null, AT_WRITE + HOUR);
+        Reply created = await(store.create(key, first));
+        Reply refused = await(twin.create(key, draft("second", fresh(), 5)));
+
+        assertThat(created.applied()).isTrue();
+        assertThat(refused.applied()).isFalse();
+        assertThat(refused.current()).usingRecursiveComparison().isEqualTo(created.current());
+        assertThat(refused.current().version()).isEqualTo(first.version());
+    }
+
+    @Test
+    void anAbsentKeyHasNoRecord() {
+        assertThat(await(store.get(fresh())).current()).isNull();
+    }
+
+    @Test
+    void everyByteComesBack() {
+        byte[] bytes = new byte[3 << 20];
+        new Random(1).nextBytes(bytes);
+        String key = fresh();
+        await(store.create(key, new Draft(Long.MIN_VALUE, bytes, null, AT_WRITE + HOUR)));
+
+        Stored read = await(twin.get(key)).current();
+        assertThat(read.bytes()).isEqualTo(bytes);
+        assertThat(read.version()).isEqualTo(Long.MIN_VALUE);
+    }
+
+    @Test
+    void keysAndIndexesThatDifferInCaseAreDistinct() {
+        String name = fresh();
+        assertThat(await(store.create(name + "a", draft("lower", name + "a", 1)))
+                        .applied())
+                .isTrue();
+        assertThat(await(store.create(name + "A", draft("upper", name + "A", 1)))
+                        .applied())
+                .isTrue();
+        assertThat(keysIn(name + "A", 10)).containsExactly(name + "A");
+    }
+
+    @Test
+    void aRelativeTimeCountsFromTheWriteOnTheStoresClock() {
+        String key = fresh();
+        long before = System.currentTimeMillis();
+        Reply created = await(store.create(key, draft("x", fresh(), AT_WRITE + 1_234)));
+        Stored read = await(store.get(key)).current();
+
+        assertThat(created.now()).isBetween(before, System.currentTimeMillis());
+        assertThat(read.writtenAt()).isEqualTo(created.now());
+        assertThat(read.due()).isEqualTo(created.now() + 1_234);
+    }
+
+    @Test
+    void absoluteTimesOfEveryYearReadBackExactly() {
+        String index = fresh();
+        // The year 0, the epoch, an hour that daylight saving skips in Europe, and the end of 9999.
+        List<Long> times = List.of(-62_167_219_200_000L, -1L, 0L, 1_901_154_600_123L, 253_402_300_799_999L);
+        times.forEach(time -> await(store.create(fresh(), draft("x", index, time))));
+
+        assertThat(await(store.page(PageQuery.all(index, Position.START, 10))).records())
+                .extracting(Stored::due)
+                .isEqualTo(times);
+    }
+
+    @Test
+    void onlyTheExpectedVersionIsReplacedOrRemoved() {
+        Stored first = created(null, AT_WRITE + HOUR);
+        Stored second = await(store.replace(first, draft("second", null, AT_WRITE + HOUR)))
+                .current();
+
+        for (Reply stale : List.of(await(twin.replace(first, draft("x", null, 1))), await(twin.remove(first)))) {
+            assertThat(stale.applied()).isFalse();
+            assertThat(stale.current()).usingRecursiveComparison().isEqualTo(second);
+        }
+        assertThat(await(twin.remove(second)).applied()).isTrue();
+        Reply gone = await(store.replace(second, draft("x", null, AT_WRITE + HOUR)));
+        assertThat(gone.applied()).isFalse();
+        assertThat(gone.current()).isNull();
+    }
+
+    @Test
+    void aRecordIsGoneFromItsExpiryOnAndItsKeyIsFree() {
+        Stored record = created(null, AT_WRITE + 150);
+        Reply absent = Wait.until(
+                () -> {
+                    Reply reply = await(store.get(record.key()));
+                    assertThat(reply.current() == null).isEqualTo(reply.now() >= record.due());
+                    return reply;
+                },
+                reply -> reply.current() == null);
+
+        assertThat(absent.now()).isGreaterThanOrEqualTo(record.due());
+        assertThat(await(store.replace(record, draft("x", null, AT_WRITE + HOUR)))
+                        .applied())
+                .isFalse();
+        assertThat(await(store.create(record.key(), draft("x", null, AT_WRITE + HOUR)))
+                        .applied())
+                .isTrue();
+    }
+
+    @Test
+    void aRecordThatGetsAPlaceLosesItsExpiry() {
+        Stored expiring = created(null, AT_WRITE + 1_500);
+        await(store.replace(expiring, draft("placed", fresh(), 1)));
+
+        Reply later = Wait.until(() -> await(store.get(expiring.key())), reply -> reply.now() > expiring.due() + 5);
+        assertThat(later.current().bytes()).asString(UTF_8).isEqualTo("placed");
+    }
+
+    @Test
+    void aWriteMovesTheRecordAndItsPlaceTogether() {
+        String from = fresh();
+        String to = fresh();
+        Stored moved = await(store.replace(created(from, 1), draft("x", to, 2))).current();
+        assertThat(await(store.count(from))).isZero();
+        assertThat(keysIn(to, 10)).containsExactly(moved.key());
+
+        await(store.replace(moved, draft("x", null, AT_WRITE + HOUR)));
+        await(store.remove(created(to, 3)));
+        assertThat(await(store.count(to))).isZero();
+    }
+
+    @Test
+    void commandsOnOneKeyApplyInOrderWithinABatch() {
+        String key = fresh();
+        String from = fresh();
+        String to = fresh();
+        Draft first = draft("1", from, 1);
+        Draft second = draft("2", to, 2);
+        Draft third = draft("3", from, 3);
+        List<Reply> replies = inOneBatch(4, step -> switch (step) {
+            case 0 -> store.create(key, first);
+            case 1 -> store.replace(first.writtenAs(key, 0), second);
+            case 2 -> store.remove(second.writtenAs(key, 0));
+            default -> store.create(key, third);
+        });
+
+        assertThat(replies).allMatch(Reply::applied);
+        assertThat(keysIn(from, 10)).containsExactly(key);
+        assertThat(await(store.count(to))).isZero();
+    }
+
+    @Test
+    void pagesGoByTimeThenKeyAndMissNothing() {
+        String index = fresh();
+        Random random = new Random(2);
+        List<Stored> records =
+                inOneBatch(2_500, i -> store.create(fresh(), draft("x", index, random.nextInt(3)))).stream()
+                        .map(Reply::current)
+                        .sorted(Comparator.comparingLong(Stored::due).thenComparing(Stored::key))
+                        .toList();
+
+        assertThat(await(store.count(index))).isEqualTo(2_500);
+        assertThat(keysIn(index, 333))
+                .isEqualTo(records.stream().map(Stored::key).toList());
+    }
+
+    @Test
+    void aCursorOutlivesItsRecord() {
+        String index = fresh();
+        IntStream.range(0, 5).forEach(i -> created(index, 7));
+        List<String> keys = keysIn(index, 10);
+        Stored second = await(store.get(keys.get(1))).current();
+        await(store.remove(second));
+
+        assertThat(await(store.page(PageQuery.all(index, second.position(), 10)))
+                        .records())
+                .extracting(Stored::key)
+                .isEqualTo(keys.subList(2, 5));
+        assertThat(await(store.count(index))).isEqualTo(4);
+    }
+
+    @Test
+    void aPageOfWhatIsDueTellsWhenTheNextIs() {
+        String index = fresh();
+        assertThat(await(store.page(PageQuery.due(index, 10))).nextDue()).isEqualTo(Page.NEVER);
+        Stored due = created(index, AT_WRITE);
+        Stored later = created(index, AT_WRITE + HOUR);
+
+        PageQuery query = PageQuery.due(index, 10);
+        Page page = await(store.page(query));
+        assertThat(page.records()).extracting(Stored::key).containsExactly(due.key());
+        assertThat(page.nextDue()).isEqualTo(later.due());
+        assertThat(page.next(query)).isNull();
+        assertThat(await(store.page(PageQuery.due(index, 0))).nextDue()).isEqualTo(due.due());
+    }
+
+    @Test
+    void largeRecordsComeInShortPagesAndSeveralReplies() {
+        String index = fresh();
+        List<String> keys = IntStream.range(0, 12)
+                .mapToObj(i -> await(store.create(fresh(), new Draft(i, new byte[1 << 20], index, i))))
+                .map(reply -> reply.current().key())
+                .toList();
+
+        assertThat(await(store.page(PageQuery.all(index, Position.START, 12))).records())
+                .hasSizeBetween(1, 5);
+        assertThat(keysIn(index, 12)).isEqualTo(keys);
+        assertThat(inOneBatch(12, i -> store.get(keys.get(i))))
+                .extracting(reply -> reply.current().key())
+                .isEqualTo(keys);
+    }
+
+    @Test
+    void oneOfManyRacingCreatesWins() {
+        String key = fresh();
+        List<Reply> replies = Together.run(
+                32, i -> await((i % 2 == 0 ? store : twin).create(key, draft("n" + i, null, AT_WRITE + HOUR))));
+
+        assertThat(replies).filteredOn(Reply::applied).hasSize(1);
+        assertThat(replies.stream().map(reply -> reply.current().version()).distinct())
+                .hasSize(1);
+    }
+
+    @Test
+    void racingIncrementsReachAnExactTotal() {
+        String index = fresh();
+        Stored counter = await(store.create(fresh(), draft("0", index, 0))).current();
+        Together.run(8, thread -> {
+            Stored seen = counter;
+            for (int done = 0; done < 25; ) {
+                int next = Integer.parseInt(new String(seen.bytes(), UTF_8)) + 1;
+                Reply reply = await((thread % 2 == 0 ? store : twin).replace(seen, draft("" + next, index, next)));
+                done += reply.applied() ? 1 : 0;
+                seen = reply.current();
+            }
+            return seen;
+        });
+
+        assertThat(await(store.page(PageQuery.all(index, Position.START, 10))).records())
+                .singleElement()
+                .satisfies(total -> assertThat(total.bytes()).asString(UTF_8).isEqualTo("200"))
+                .satisfies(total -> assertThat(total.due()).isEqualTo(200));
+    }
+
+    /** Submits from one task on an event loop, which is how commands come to share a batch. */
+    private <T> List<T> inOneBatch(int count, IntFunction<Future<T>> command) {
+        Promise<List<T>> results = Promise.promise();
+        vertx.runOnContext(ignored -> Future.all(
+                        IntStream.range(0, count).mapToObj(command).toList())
+                .map(all -> all.<T>list())
+                .onComplete(results));
+        return await(results.future());
+    }
+
+    private List<String> keysIn(String index, int pageSize) {
+        List<String> keys = new ArrayList<>();
+        for (Position after = Position.START; after != null; ) {
+            PageQuery query = PageQuery.all(index, after, pageSize);
+            Page page = await(store.page(query));
+            assertThat(page.records()).hasSizeLessThanOrEqualTo(pageSize);
+            page.records().forEach(record -> keys.add(record.key()));
+            after = page.next(query);
+        }
+        return keys;
+    }
+
+    private Stored created(String index, long due) {
+        return await(store.create(fresh(), draft("x", index, due))).current();
+    }
+
+    private static Draft draft(String text, String index, long due) {
+        return new Draft(ThreadLocalRandom.current().nextLong(), text.getBytes(UTF_8), index, due);
+    }
+
+    private static String fresh() {
+        return Bits.random().toString();
+    }
+
+    private static <T> T await(Future<T> future) {
+        return future.toCompletionStage()
+                .toCompletableFuture()
+                .orTimeout(Wait.PATIENCE.toSeconds(), TimeUnit.SECONDS)
+                .join();
+    }
+}
