@@ -160,6 +160,11 @@ public class ClaimResource {
         json.startObject().field("key", claim.key());
         json.field("state", claim.stateAt(decision.now()).name().toLowerCase(Locale.ROOT));
         json.field("token", token == null ? null : token.text());
+        Claim.Origin origin = claim.origin();
+        if (origin != null) {
+            json.field("method", origin.method()).field("path", origin.path());
+            json.field("idempotencyKey", origin.idempotencyKey());
+        }
         json.field("attempt", claim.attempt().number())
                 .instant("startedAt", claim.attempt().startedAt());
         if (completion == null) {

@@ -1,6 +1,7 @@
 package io.oncegate.boot;
 
 import io.oncegate.delivery.Sweep;
+import io.oncegate.http.Idempotency;
 import io.oncegate.rules.Errands;
 import io.oncegate.rules.Watchers;
 import io.oncegate.rules.operation.EventService;
@@ -40,7 +41,7 @@ class Lifecycle {
     }
 
     /** A store that is only unreachable does not stop the start: the service refuses work until it answers. */
-    void start(@Observes StartupEvent event, StoreProbe probe) {
+    void start(@Observes StartupEvent event, StoreProbe probe, HttpRules checked) {
         try {
             probe.firstAnswer().toCompletionStage().toCompletableFuture().join();
         } catch (CompletionException failed) {
@@ -57,7 +58,8 @@ class Lifecycle {
         endWaits();
     }
 
-    void drain(@Observes ShutdownEvent event) throws InterruptedException {
+    void drain(@Observes ShutdownEvent event, Idempotency idempotency) throws InterruptedException {
+        idempotency.stop();
         Duration spent = endWaits();
         sweep.stop();
         int left = errands.drain(DRAIN.minus(spent));

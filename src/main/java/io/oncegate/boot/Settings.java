@@ -2,6 +2,7 @@ package io.oncegate.boot;
 
 import io.smallrye.config.ConfigMapping;
 import io.smallrye.config.WithDefault;
+import io.smallrye.config.WithParentName;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -30,8 +31,10 @@ public interface Settings {
 
     SubmitLock submitLock();
 
-    @WithDefault("token,Authorization,X-Auth-Token,Cookie,X-Api-Key,Api-Key")
-    List<String> credentialHeaders();
+    IdempotencySettings idempotency();
+
+    @WithParentName
+    CallerSettings callers();
 
     Map<String, Queue> queues();
 

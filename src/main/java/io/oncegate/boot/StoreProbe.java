@@ -10,7 +10,7 @@ import jakarta.inject.Singleton;
 
 /** Tries a real write, since a full or read-only store still answers a ping. */
 @Singleton
-class StoreProbe {
+public class StoreProbe {
     private final Store store;
     private Future<?> write = Future.succeededFuture();
     private volatile boolean answeredOnce;
@@ -20,7 +20,7 @@ class StoreProbe {
     }
 
     /** Callers share a write that is under way, because anyone may ask for health. */
-    synchronized Future<?> write() {
+    public synchronized Future<?> write() {
         if (write.isComplete()) {
             Bits random = Bits.random();
             Draft shortLived = new Draft(random.low(), new byte[1], null, StoreTime.AT_WRITE + 1);
@@ -30,7 +30,7 @@ class StoreProbe {
     }
 
     /** A read is enough: an instance that starts beside a full store must get traffic, to acknowledge and free it. */
-    Future<?> firstAnswer() {
+    public Future<?> firstAnswer() {
         return answeredOnce
                 ? Future.succeededFuture()
                 : store.get(KeySpace.PROBE.key(Bits.random())).onSuccess(reply -> answeredOnce = true);

@@ -2,6 +2,9 @@ package io.oncegate.boot;
 
 import io.oncegate.http.Callers;
 import io.oncegate.http.DuplicateSubmits;
+import io.oncegate.http.Idempotency;
+import io.oncegate.http.IdempotencyPolicy;
+import io.oncegate.http.SubmitLocks;
 import io.oncegate.rules.Errands;
 import io.oncegate.rules.Watchers;
 import io.oncegate.rules.claim.ClaimService;
@@ -9,6 +12,7 @@ import io.oncegate.rules.lock.LockService;
 import io.oncegate.rules.operation.EventService;
 import io.oncegate.rules.operation.OperationService;
 import io.oncegate.store.Store;
+import io.quarkus.arc.DefaultBean;
 import io.vertx.core.Vertx;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
@@ -60,8 +64,32 @@ class Wiring {
 
     @Produces
     @Singleton
-    static Callers callers(Settings settings) {
-        return new Callers(
-                settings.credentialHeaders().stream().map(String::strip).toList());
+    static Callers callers(HttpRules rules) {
+        return rules.callers();
+    }
+
+    @Produces
+    @Singleton
+    static IdempotencyPolicy policy(HttpRules rules) {
+        return rules.policy();
+    }
+
+    @Produces
+    @Singleton
+    static Idempotency idempotency(Vertx vertx, ClaimService claims, Errands errands) {
+        return new Idempotency(vertx, claims, errands);
+    }
+
+    @Produces
+    @Singleton
+    static SubmitLocks submitLocks(Vertx vertx, LockService locks) {
+        return new SubmitLocks(vertx, locks);
+    }
+
+    @Produces
+    @Singleton
+    @DefaultBean
+    static Edition edition() {
+        return Edition.LIBRARY;
     }
 }

@@ -1,4 +1,4 @@
-/** Settings, wiring and health. */
+/** The settings and wiring that the service and the library share. */
 @NullMarked
 package io.oncegate.boot;
 

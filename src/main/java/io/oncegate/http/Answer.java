@@ -6,6 +6,7 @@ import io.vertx.core.http.HttpServerResponse;
 import jakarta.ws.rs.core.Response;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** An HTTP answer, whichever door sends it. */
 @SuppressWarnings("ArrayRecordComponent") // never changed or compared
@@ -13,7 +14,11 @@ public record Answer(int status, List<Header> headers, byte[] body) {
     private static final byte[] NO_BODY = {};
     private static final List<Header> JSON = List.of(new Header("Content-Type", "application/json"));
 
-    public record Header(String name, String value) {}
+    public record Header(String name, String value) {
+        public boolean is(String otherName) {
+            return name.equalsIgnoreCase(otherName);
+        }
+    }
 
     public static Answer empty(int status) {
         return new Answer(status, List.of(), NO_BODY);
@@ -27,6 +32,21 @@ public record Answer(int status, List<Header> headers, byte[] body) {
         List<Header> more = new ArrayList<>(headers);
         more.add(new Header(header, value));
         return new Answer(status, more, body);
+    }
+
+    public @Nullable String header(String name) {
+        List<String> values = headerValues(name);
+        return values.isEmpty() ? null : values.get(0);
+    }
+
+    public List<String> headerValues(String name) {
+        List<String> values = new ArrayList<>(0);
+        for (Header header : headers) {
+            if (header.is(name)) {
+                values.add(header.value());
+            }
+        }
+        return values;
     }
 
     public void send(HttpServerResponse response) {

@@ -4,11 +4,8 @@ import io.oncegate.RefusedException;
 import io.oncegate.SubmitLock;
 import io.oncegate.http.Callers;
 import io.oncegate.http.DuplicateSubmits;
-import io.oncegate.http.Problems;
+import io.oncegate.http.SubmitLocks;
 import io.oncegate.rules.Bits;
-import io.oncegate.rules.Token;
-import io.oncegate.rules.Verdict;
-import io.oncegate.rules.lock.LockService;
 import io.quarkus.arc.Arc;
 import io.quarkus.vertx.http.runtime.CurrentVertxRequest;
 import io.vertx.core.AsyncResult;
@@ -36,13 +33,13 @@ class SubmitLockInterceptor {
     private static final Set<Integer> NOTHING_DONE = Set.of(400, 401, 403, 404, 405, 406, 413, 415, 422, 429);
 
     private final Vertx vertx;
-    private final LockService locks;
+    private final SubmitLocks locks;
     private final Callers callers;
     private final DuplicateSubmits duplicates;
     private final CurrentVertxRequest current;
 
     SubmitLockInterceptor(
-            Vertx vertx, LockService locks, Callers callers, DuplicateSubmits duplicates, CurrentVertxRequest current) {
+            Vertx vertx, SubmitLocks locks, Callers callers, DuplicateSubmits duplicates, CurrentVertxRequest current) {
         this.vertx = vertx;
         this.locks = locks;
         this.callers = callers;
@@ -54,7 +51,7 @@ class SubmitLockInterceptor {
     @Nullable
     Object lock(InvocationContext call) throws Exception {
         RoutingContext request = Arc.container().requestContext().isActive() ? current.getCurrent() : null;
-        String caller = request == null ? null : callers.of(request);
+        String caller = request == null ? null : Callers.identified(request);
         if (request == null || caller == null) {
             return call.proceed();
         }
@@ -66,21 +63,10 @@ class SubmitLockInterceptor {
 
     private Future<Function<Future<Object>, Future<Object>>> admit(String key, SubmitLock binding) {
         long expire = binding.timeUnit().toMillis(binding.expire());
-        Token token = Token.generate();
-        return locks.acquire(KEY_SPACE, key, token, expire)
-                .recover(failure -> Future.failedFuture(Problems.refusalFor(failure)))
-                .map(grant -> {
-                    if (grant.verdict() != Verdict.GRANTED) {
-                        throw duplicates.refusal(binding.message());
-                    }
-                    HeldLock held = new HeldLock(vertx, locks, grant, expire);
-                    held.keep();
-                    return work -> work.transform(ended -> held.stopKeeping()
-                            .compose(kept -> NOTHING_DONE.contains(status(ended))
-                                    ? locks.release(KEY_SPACE, key, token).mapEmpty()
-                                    : Future.succeededFuture())
-                            .transform(released -> work));
-                });
+        return locks.acquire("default", key, expire, () -> duplicates.refusal(binding.message()))
+                .map(held -> work ->
+                        work.transform(ended -> (NOTHING_DONE.contains(status(ended)) ? held.release() : held.end())
+                                .transform(settled -> work)));
     }
 
     private static int status(AsyncResult<Object> ended) {

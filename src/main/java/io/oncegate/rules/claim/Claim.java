@@ -5,12 +5,19 @@ import io.oncegate.rules.Bits;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The work for one key: its latest attempt, and its completion once there is one. */
+/**
+ * The work for one key: its latest attempt, and its completion once there is one.
+ *
+ * @param origin null for a claim that was asked for by its key
+ * @param lapses the claim is gone when its lease ends, instead of unknown
+ */
 public record Claim(
         String tenant,
         String key,
         @Nullable Bits fingerprint,
         long retention,
+        @Nullable Origin origin,
+        boolean lapses,
         Attempt attempt,
         @Nullable Completion completion) {
     static final long MIN_UNKNOWN_RETENTION = Duration.ofDays(30).toMillis();
@@ -27,12 +34,25 @@ public record Claim(
             return new Attempt(number, holder, startedAt, duration, now + duration);
         }
 
+        Attempt endedBy(long time) {
+            return new Attempt(number, holder, startedAt, lease, Math.min(leaseEndsAt, time));
+        }
+
         Attempt voided(long now) {
             return new Attempt(number, null, startedAt, lease, Math.min(leaseEndsAt, now));
         }
     }
 
-    public record Completion(JsonValue result, long completedAt) {}
+    /** The guarded call that made a claim, as an operator is shown it. */
+    public record Origin(
+            String method, @Nullable String path, @Nullable String idempotencyKey) {}
+
+    /**
+     * @param result shown to whoever reads the claim
+     * @param answer kept for the door that stored it, and shown to no reader
+     */
+    @SuppressWarnings("ArrayRecordComponent") // never changed or compared
+    public record Completion(@Nullable JsonValue result, byte @Nullable [] answer, long completedAt) {}
 
     public State stateAt(long now) {
         if (completion != null) {
@@ -51,10 +71,11 @@ public record Claim(
     }
 
     Claim with(Attempt next) {
-        return new Claim(tenant, key, fingerprint, retention, next, completion);
+        return new Claim(tenant, key, fingerprint, retention, origin, lapses, next, completion);
     }
 
-    Claim completed(JsonValue result, long now) {
-        return new Claim(tenant, key, fingerprint, retention, attempt, new Completion(result, now));
+    Claim completed(@Nullable JsonValue result, byte @Nullable [] answer, long now) {
+        return new Claim(
+                tenant, key, fingerprint, retention, origin, lapses, attempt, new Completion(result, answer, now));
     }
 }

@@ -17,13 +17,19 @@ final class ClaimCodec implements Codec<Claim> {
         Attempt attempt = claim.attempt();
         Completion completion = claim.completion();
         out.text(claim.tenant()).text(claim.key()).bits(claim.fingerprint()).number(claim.retention());
+        Claim.Origin origin = claim.origin();
+        out.flag(origin != null);
+        if (origin != null) {
+            out.text(origin.method()).text(origin.path()).text(origin.idempotencyKey());
+        }
+        out.flag(claim.lapses());
         out.number(attempt.number()).bits(attempt.holder()).time(attempt.startedAt());
         out.number(attempt.lease()).time(attempt.leaseEndsAt());
         out.flag(completion != null);
         if (completion == null) {
-            return new Place(index(claim.tenant()), attempt.leaseEndsAt());
+            return new Place(claim.lapses() ? null : index(claim.tenant()), attempt.leaseEndsAt());
         }
-        out.json(completion.result()).time(completion.completedAt());
+        out.json(completion.result()).bytes(completion.answer()).time(completion.completedAt());
         return Place.expiringAt(completion.completedAt() + claim.retention());
     }
 
@@ -34,7 +40,9 @@ final class ClaimCodec implements Codec<Claim> {
                 in.text(),
                 in.optionalBits(),
                 in.number(),
+                in.flag() ? new Claim.Origin(in.text(), in.optionalText(), in.optionalText()) : null,
+                in.flag(),
                 new Attempt(in.count(), in.optionalBits(), in.time(), in.number(), in.time()),
-                in.flag() ? new Completion(in.json(), in.time()) : null);
+                in.flag() ? new Completion(in.optionalJson(), in.optionalBytes(), in.time()) : null);
     }
 }

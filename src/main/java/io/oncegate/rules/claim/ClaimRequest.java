@@ -12,7 +12,21 @@ public record ClaimRequest(
         Token token,
         long lease,
         long retention,
-        boolean takeover) {
+        boolean takeover,
+        Claim.@Nullable Origin origin,
+        boolean lapses) {
     public static final long DEFAULT_LEASE = 30_000;
     public static final long DEFAULT_RETENTION = 86_400_000;
+
+    /** A claim that is asked for by its key. */
+    public ClaimRequest(
+            String tenant,
+            String key,
+            @Nullable Bits fingerprint,
+            Token token,
+            long lease,
+            long retention,
+            boolean takeover) {
+        this(tenant, key, fingerprint, token, lease, retention, takeover, null, false);
+    }
 }

@@ -36,7 +36,24 @@ final class ClaimRules {
     }
 
     static Rule<Claim> complete(Bits token, JsonValue result) {
-        return heldBy(token, (claim, now) -> ok(claim.completion() == null ? claim.completed(result, now) : claim));
+        return complete(token, result, null);
+    }
+
+    static Rule<Claim> complete(Bits token, @Nullable JsonValue result, byte @Nullable [] answer) {
+        return heldBy(
+                token, (claim, now) -> ok(claim.completion() == null ? claim.completed(result, answer, now) : claim));
+    }
+
+    /** Ends the lease, but leaves the token good for an answer that comes late. A claim that lapses stays for its retention. */
+    static Rule<Claim> giveUp(Bits token) {
+        return heldBy(token, (claim, now) -> {
+            Attempt attempt = claim.attempt();
+            return ok(
+                    claim.completion() != null
+                            ? claim
+                            : claim.with(
+                                    claim.lapses() ? attempt.renewed(claim.retention(), now) : attempt.endedBy(now)));
+        });
     }
 
     /** With no lease given, the attempt's last one is used again. */
@@ -68,7 +85,7 @@ final class ClaimRules {
         return inState(
                 State.UNKNOWN,
                 (claim, now) ->
-                        ok(done ? claim.with(claim.attempt().voided(now)).completed(result, now) : null));
+                        ok(done ? claim.with(claim.attempt().voided(now)).completed(result, null, now) : null));
     }
 
     static Rule<Claim> forget() {
@@ -78,7 +95,15 @@ final class ClaimRules {
     private static Step<Claim> start(ClaimRequest request, int number, long now) {
         Attempt attempt = new Attempt(number, request.token().digest(), now, request.lease(), now + request.lease());
         return new Step<>(
-                new Claim(request.tenant(), request.key(), request.fingerprint(), request.retention(), attempt, null),
+                new Claim(
+                        request.tenant(),
+                        request.key(),
+                        request.fingerprint(),
+                        request.retention(),
+                        request.origin(),
+                        request.lapses(),
+                        attempt,
+                        null),
                 Verdict.GRANTED);
     }
 

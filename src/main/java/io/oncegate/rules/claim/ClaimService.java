@@ -53,6 +53,11 @@ public final class ClaimService {
         return apply(tenant, key, ClaimRules.release(token.digest()));
     }
 
+    /** For the holder of a grant in this process. */
+    public Grant hold(Decision<Claim> granted, Token token) {
+        return new Grant(claims, granted, token.digest());
+    }
+
     /** OK or NOT_FOUND. */
     public Future<Decision<Claim>> get(String tenant, String key) {
         return apply(tenant, key, ClaimRules.read());

@@ -32,6 +32,12 @@ public final class LockService {
         return locks.apply(KeySpace.LOCK.key(tenant, key), LockRules.release(token.digest()));
     }
 
+    /** OK or NOT_HOLDER. */
+    public Future<Decision<Lock>> release(Decision<Lock> grant) {
+        return locks.applyAssuming(
+                grant.key(), grant.stored(), LockRules.release(grant.present().holder()));
+    }
+
     /** Holds a granted lock for a time from now. OK or NOT_HOLDER. */
     public Future<Decision<Lock>> prolong(Decision<Lock> grant, long duration) {
         return locks.apply(grant.key(), LockRules.holdUntil(grant.present().holder(), now -> now + duration));

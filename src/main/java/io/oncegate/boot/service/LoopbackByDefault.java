@@ -1,5 +1,6 @@
-package io.oncegate.boot;
+package io.oncegate.boot.service;
 
+import io.oncegate.boot.Settings;
 import io.smallrye.config.ConfigSourceContext;
 import io.smallrye.config.ConfigSourceFactory;
 import io.smallrye.config.PropertiesConfigSource;

@@ -1,5 +1,6 @@
-package io.oncegate.boot;
+package io.oncegate.boot.service;
 
+import io.oncegate.boot.StoreProbe;
 import io.smallrye.health.api.AsyncHealthCheck;
 import io.smallrye.health.api.Wellness;
 import io.smallrye.mutiny.Uni;

@@ -1,10 +1,13 @@
-package io.oncegate.boot;
+package io.oncegate.boot.service;
 
 import static io.oncegate.boot.SettingChecks.checked;
 import static io.oncegate.boot.SettingChecks.wrong;
 
 import io.oncegate.api.ApiKeys;
 import io.oncegate.api.PublicUrl;
+import io.oncegate.boot.Edition;
+import io.oncegate.boot.SettingChecks;
+import io.oncegate.boot.Settings;
 import io.oncegate.delivery.Sweep;
 import io.oncegate.rules.Limits;
 import jakarta.enterprise.inject.Produces;
@@ -53,6 +56,12 @@ class Access {
     @Singleton
     static PublicUrl publicUrl(Settings settings) {
         return new PublicUrl(settings.publicUrl().map(Access::base).orElse(null));
+    }
+
+    @Produces
+    @Singleton
+    static Edition edition() {
+        return Edition.SERVICE;
     }
 
     private static String base(String text) {

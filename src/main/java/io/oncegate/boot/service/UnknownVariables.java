@@ -1,5 +1,7 @@
-package io.oncegate.boot;
+package io.oncegate.boot.service;
 
+import io.oncegate.boot.SettingChecks;
+import io.oncegate.boot.Settings;
 import io.smallrye.config.ConfigMappings.ConfigClass;
 import java.util.List;
 import java.util.Locale;

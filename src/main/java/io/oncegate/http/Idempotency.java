@@ -1,0 +1,107 @@
+package io.oncegate.http;
+
+import io.oncegate.Refusal;
+import io.oncegate.RefusedException;
+import io.oncegate.rules.Decision;
+import io.oncegate.rules.Errands;
+import io.oncegate.rules.Token;
+import io.oncegate.rules.Verdict;
+import io.oncegate.rules.Wait;
+import io.oncegate.rules.claim.Claim;
+import io.oncegate.rules.claim.ClaimRequest;
+import io.oncegate.rules.claim.ClaimService;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a request once and replays its answer, for the annotations and the gateway alike. */
+public final class Idempotency {
+    public static final String REPLAYED = "Idempotent-Replayed";
+
+    private final Vertx vertx;
+    private final ClaimService claims;
+    private final Errands errands;
+    private volatile boolean stopped;
+
+    public Idempotency(Vertx vertx, ClaimService claims, Errands errands) {
+        this.vertx = vertx;
+        this.claims = claims;
+        this.errands = errands;
+    }
+
+    public static RefusedException keyMissing() {
+        return new RefusedException(
+                Refusal.KEY_MISSING,
+                "Send the header '" + IdempotencyKey.HEADER
+                        + "': a random value, the same for each retry of this request.");
+    }
+
+    /**
+     * Fails only with a {@link RefusedException}: {@code key-reused}, {@code in-progress}, {@code outcome-unknown},
+     * {@code already-done} or a 503.
+     *
+     * @param wait as a rule of the policy's {@code waitTime}, and abandoned when the client hangs up
+     */
+    public Future<Admission> begin(Once request, IdempotencyPolicy policy, Wait wait) {
+        // What has no path is a call within the app, perhaps by the very work that the shutdown waits for.
+        if (stopped && request.origin().path() != null) {
+            return Future.failedFuture(
+                    new RefusedException(Refusal.OVERLOADED, "This instance is stopping. Send it again shortly."));
+        }
+        Token token = Token.generate();
+        ClaimRequest asked = new ClaimRequest(
+                request.tenant(),
+                request.key(),
+                request.fingerprint(),
+                token,
+                policy.lease(),
+                policy.retention(),
+                policy.takeover(),
+                request.origin(),
+                request.lapses());
+        return errands.track(claims.begin(asked, wait).transform(begun -> {
+            if (begun.failed()) {
+                return Future.failedFuture(Problems.refusalFor(begun.cause()));
+            }
+            Decision<Claim> decision = begun.result();
+            if (decision.verdict() == Verdict.GRANTED) {
+                return Future.succeededFuture(new HeldClaim(
+                        vertx, errands, claims.hold(decision, token), request.key(), request.earner(), policy));
+            }
+            return decision.verdict() == Verdict.OK
+                    ? replay(request, decision.present().completion())
+                    : Future.failedFuture(ClaimRefusals.of(decision));
+        }));
+    }
+
+    /** Refuses new requests from now on, so that the running ones can end before the process does. */
+    public void stop() {
+        stopped = true;
+    }
+
+    private static Future<Admission> replay(Once request, Claim.@Nullable Completion completion) {
+        byte[] kept = completion == null ? null : completion.answer();
+        if (kept == null) {
+            return alreadyDone(
+                    "An operator has found that this request was carried out; there is no answer to show.", 0);
+        }
+        StoredAnswer stored = StoredAnswer.read(kept);
+        if (!stored.earner().equals(request.earner())) {
+            return alreadyDone(
+                    "This request was carried out under other credentials, and only those are shown its answer.",
+                    stored.status());
+        }
+        Answer answer = stored.answer();
+        return answer == null
+                ? alreadyDone("This request was carried out, but its answer could not be kept.", stored.status())
+                : Future.succeededFuture(new Admission.Replay(answer.with(REPLAYED, "true")));
+    }
+
+    private static Future<Admission> alreadyDone(String detail, int status) {
+        return Future.failedFuture(new RefusedException(
+                Refusal.ALREADY_DONE,
+                detail + " Do not send it again.",
+                status == 0 ? Map.of() : Map.of("originalStatus", status)));
+    }
+}
