@@ -2,7 +2,7 @@ package io.oncegate.boot;
 
 import static java.util.Objects.requireNonNull;
 
-import io.oncegate.store.Backend;
+import io.oncegate.store.Store;
 import io.oncegate.store.redis.RedisBackend;
 import io.quarkus.redis.client.RedisOptionsCustomizer;
 import io.quarkus.redis.runtime.client.config.RedisConfig;
@@ -17,6 +17,10 @@ import org.jspecify.annotations.Nullable;
 /** Takes the options that Quarkus makes of {@code quarkus.redis.*}, since the store holds connections of its own. */
 @Singleton
 class RedisSetup implements RedisOptionsCustomizer {
+    private static final int CLUSTER_SHARDS = 16;
+    private static final int MAX_SHARDS = 256;
+    private static final int MAX_REPLICAS = 100;
+
     private final Instance<Redis> defaultClient;
     private volatile @Nullable RedisOptions options;
 
@@ -31,13 +35,19 @@ class RedisSetup implements RedisOptionsCustomizer {
         }
     }
 
-    Backend backend(Vertx vertx, Settings settings, String namespace) {
+    Store store(Vertx vertx, RedisSettings settings, String namespace) {
         // Any call on the bean makes Quarkus build the client, and so its options.
         var unused = defaultClient.get().toString();
         RedisOptions own = new RedisOptions(requireNonNull(options));
-        if (own.getType() != RedisClientType.STANDALONE) {
-            throw SettingChecks.wrong("quarkus.redis.client-type", "must be standalone");
+        int shards = settings.shards().orElse(own.getType() == RedisClientType.CLUSTER ? CLUSTER_SHARDS : 1);
+        if (shards < 1 || shards > MAX_SHARDS) {
+            throw SettingChecks.wrong("oncegate.redis.shards", "must be from 1 to " + MAX_SHARDS);
         }
-        return new RedisBackend(vertx, own, namespace, settings.redis().allowEviction());
+        Integer replicas = settings.replicas().orElse(null);
+        if (replicas != null && (replicas < 0 || replicas > MAX_REPLICAS)) {
+            throw SettingChecks.wrong("oncegate.redis.replicas", "must be from 0 to " + MAX_REPLICAS);
+        }
+        return RedisBackend.store(
+                vertx, own, new RedisBackend.Terms(namespace, shards, replicas, settings.allowEviction()));
     }
 }

@@ -2,7 +2,6 @@ package io.oncegate.boot;
 
 import static io.oncegate.boot.SettingChecks.wrong;
 
-import io.oncegate.store.Backend;
 import io.oncegate.store.BatchingStore;
 import io.oncegate.store.Store;
 import io.oncegate.store.StoreException;
@@ -17,6 +16,13 @@ import org.eclipse.microprofile.config.Config;
 class Stores {
     private static final String STORE = "oncegate.store";
     private static final String REDIS_HOSTS = "quarkus.redis.hosts";
+    private static final String REDIS_HOSTS_PROVIDER = "quarkus.redis.hosts-provider-name";
+    private static final String MYSQL_URL = "quarkus.datasource.reactive.url";
+
+    // A native build folds these, and so never reaches the code of a store whose dependency an app lacks.
+    private static final boolean HAS_SQLITE = isPresent("org.sqlite.SQLiteConfig");
+    private static final boolean HAS_MYSQL = isPresent("io.quarkus.reactive.mysql.client.MySQLPoolCreator");
+    private static final boolean IS_SERVICE = isPresent("io.oncegate.api.ApiFront");
 
     @Produces
     @Singleton
@@ -30,46 +36,77 @@ class Stores {
         String kind = settings.store()
                 .map(name -> name.strip().toLowerCase(Locale.ROOT))
                 .orElseGet(() -> inferred(config));
-        Backend backend =
-                switch (kind) {
-                    case "embedded" -> embedded(settings, namespace);
-                    case "redis" -> {
-                        if (!isSet(config, REDIS_HOSTS)) {
-                            throw wrong(STORE, "is redis, so " + REDIS_HOSTS + " must be set");
-                        }
-                        yield redis.backend(vertx, settings, namespace);
-                    }
-                    default -> throw wrong(STORE, "must be embedded or redis");
-                };
-        return new BatchingStore(vertx, backend);
+        return switch (kind) {
+            case "embedded" -> embedded(vertx, settings, namespace);
+            case "mysql" -> mysql(vertx, config, namespace);
+            case "redis" -> {
+                if (!hasRedis(config)) {
+                    throw wrong(STORE, "is redis, so " + REDIS_HOSTS + " must be set");
+                }
+                yield redis.store(vertx, settings.redis(), namespace);
+            }
+            default -> throw wrong(STORE, "must be embedded, redis or mysql");
+        };
     }
 
     private static String inferred(Config config) {
-        if (isSet(config, REDIS_HOSTS)) {
+        if (hasRedis(config)) {
             return "redis";
         }
-        // Falling back to a local file would look like working, with each instance on its own.
-        if (isSet(config, "quarkus.datasource.reactive.url")) {
-            throw wrong("quarkus.datasource.reactive.url", "is set, but the stores are embedded and redis");
+        // An app's database is its own until it says otherwise, and a local file would only look like working.
+        if (!IS_SERVICE) {
+            throw wrong(
+                    STORE,
+                    "is not set: set " + REDIS_HOSTS + ", or " + STORE + "=mysql, or " + STORE
+                            + "=embedded for a single instance");
+        }
+        if (isSet(config, MYSQL_URL)) {
+            return "mysql";
         }
         if (System.getenv("KUBERNETES_SERVICE_HOST") != null) {
             throw wrong(
                     STORE,
                     "is not set, and in Kubernetes each replica would have its own embedded store: set " + REDIS_HOSTS
-                            + ", or " + STORE + "=embedded for a single replica");
+                            + " or " + MYSQL_URL + ", or " + STORE + "=embedded for a single replica");
         }
         return "embedded";
     }
 
-    private static Backend embedded(Settings settings, String namespace) {
+    private static Store embedded(Vertx vertx, Settings settings, String namespace) {
+        if (!HAS_SQLITE) {
+            throw wrong(STORE, "is embedded: add the dependency org.xerial:sqlite-jdbc");
+        }
         try {
-            return EmbeddedBackend.start(settings.dataDir(), namespace);
+            return new BatchingStore(vertx, EmbeddedBackend.start(settings.dataDir(), namespace));
         } catch (StoreException unusable) {
             throw SettingChecks.stop(String.valueOf(unusable.getMessage()));
         }
     }
 
+    private static Store mysql(Vertx vertx, Config config, String namespace) {
+        if (!HAS_MYSQL) {
+            throw wrong(STORE, "is mysql: add the dependency io.quarkus:quarkus-reactive-mysql-client");
+        }
+        if (!isSet(config, MYSQL_URL)) {
+            throw wrong(STORE, "is mysql, so " + MYSQL_URL + " must be set");
+        }
+        return MySqlSetup.store(vertx, namespace);
+    }
+
+    private static boolean hasRedis(Config config) {
+        return isSet(config, REDIS_HOSTS) || isSet(config, REDIS_HOSTS_PROVIDER);
+    }
+
     private static boolean isSet(Config config, String name) {
         return config.getOptionalValue(name, String.class).isPresent();
+    }
+
+    private static boolean isPresent(String className) {
+        try {
+            Class.forName(className, false, Stores.class.getClassLoader());
+            return true;
+        } catch (ClassNotFoundException absent) {
+            return false;
+        }
     }
 }

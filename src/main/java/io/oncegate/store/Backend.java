@@ -3,7 +3,7 @@ package io.oncegate.store;
 import io.vertx.core.Future;
 import java.util.List;
 
-/** What a database has to provide to be a store: batches of commands, carried out in order. */
+/** What a database has to provide to be a store: batches of commands, those on one key in order. */
 public interface Backend extends AutoCloseable {
     /** A batch ends early with the command that takes what it has read past this size. */
     int MAX_REPLY_BYTES = 8 << 20;
@@ -25,12 +25,21 @@ public interface Backend extends AutoCloseable {
         }
 
         /**
-         * Answers or refuses the first commands of the batch, at least one, and returns how many once the database has
-         * acknowledged them. The others come again with the next batch.
+         * Answers or refuses commands of the batch, at least one, and succeeds once the database has acknowledged them.
+         * The others come again with the next batch.
          */
-        Future<Integer> run(List<Command<?>> batch);
+        Future<?> run(List<Command<?>> batch);
 
         /** Lets go at once, whatever is in flight. */
         void close();
+    }
+
+    /** A link's failure which proves that none of the batch ran, and which may pass at once: the batch is sent again. */
+    final class TryAgain extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        public TryAgain(String reason) {
+            super(reason, null, false, false);
+        }
     }
 }

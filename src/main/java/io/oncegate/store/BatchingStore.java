@@ -9,7 +9,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 /** The write path of every store: each event loop has a {@link Lane} to the backend, which batches by itself. */
 public final class BatchingStore implements Store {
     private final Backend backend;
-    private final OutageLog outages = new OutageLog();
+    private final OutageLog outages;
     private final Queue<Lane> lanes = new ConcurrentLinkedQueue<>();
 
     @SuppressWarnings("ThreadLocalUsage") // lanes belong to one store
@@ -19,7 +19,12 @@ public final class BatchingStore implements Store {
     private final Lane laneOfOtherThreads;
 
     public BatchingStore(Vertx vertx, Backend backend) {
+        this(vertx, backend, new OutageLog());
+    }
+
+    BatchingStore(Vertx vertx, Backend backend, OutageLog outages) {
         this.backend = backend;
+        this.outages = outages;
         this.laneOfOtherThreads = newLane(EventLoops.newContext(vertx));
     }
 

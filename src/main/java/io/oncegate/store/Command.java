@@ -20,6 +20,11 @@ public abstract sealed class Command<T> {
         this.refusal = refusal;
     }
 
+    /** Whether it has been answered or refused. */
+    public final boolean isSettled() {
+        return result != null || refusal != null;
+    }
+
     final @Nullable StoreException refusal() {
         return refusal;
     }

@@ -30,6 +30,12 @@ final class Lane {
 
     private static final long WATCHDOG_MS = 100;
 
+    /** Between two attempts on a store that fails at once, so that it meets no storm of connections. */
+    private static final long PAUSE_MS = 50;
+
+    /** Leaves a batch's last attempt the time to be answered. */
+    private static final long TRY_AGAIN_FOR_MS = 1_000;
+
     private final Context context;
     private final Backend backend;
     private final OutageLog outages;
@@ -39,6 +45,7 @@ final class Lane {
     private @Nullable Flight flight;
     private boolean sendScheduled;
     private boolean watching;
+    private boolean failedLast;
     private volatile boolean closed;
 
     Lane(Context context, Backend backend, OutageLog outages) {
@@ -70,7 +77,11 @@ final class Lane {
     private void scheduleSend() {
         if (flight == null && !sendScheduled && !waiting.isEmpty()) {
             sendScheduled = true;
-            context.runOnContext(ignored -> send());
+            if (failedLast && !closed) {
+                context.owner().setTimer(PAUSE_MS, timer -> onLoop(this::send));
+            } else {
+                context.runOnContext(ignored -> send());
+            }
         }
     }
 
@@ -79,6 +90,13 @@ final class Lane {
         Flight next = new Flight(takeBatch());
         flight = next;
         watch();
+        attempt(next);
+    }
+
+    private void attempt(Flight next) {
+        if (!next.equals(flight)) {
+            return;
+        }
         Future.succeededFuture()
                 .compose(ignored -> connected())
                 .compose(ready -> run(ready, next))
@@ -98,7 +116,7 @@ final class Lane {
         return link.ready().map(link);
     }
 
-    private Future<Integer> run(Backend.Link ready, Flight next) {
+    private Future<?> run(Backend.Link ready, Flight next) {
         // A link may become ready after its batch was given up, and that batch's callers heard "not sent".
         if (!next.depart()) {
             return Future.failedFuture("given up");
@@ -126,9 +144,16 @@ final class Lane {
         }
     }
 
-    private void land(Flight landed, AsyncResult<Integer> result) {
+    private void land(Flight landed, AsyncResult<?> result) {
         if (!landed.equals(flight)) {
             return;
+        }
+        if (result.cause() instanceof Backend.TryAgain) {
+            landed.turnBack();
+            if (!landed.isOlderThan(TRY_AGAIN_FOR_MS)) {
+                context.owner().setTimer(PAUSE_MS, timer -> attempt(landed));
+                return;
+            }
         }
         if (result.failed()) {
             giveUp(landed, result.cause());
@@ -136,18 +161,22 @@ final class Lane {
         }
         flight = null;
         outages.succeeded();
-        int answered = result.result();
-        for (int i = landed.batch.size() - 1; i >= answered; i--) {
-            waiting.addFirst(landed.batch.get(i));
-            waitingBytes += landed.batch.get(i).size();
+        failedLast = false;
+        for (int i = landed.batch.size() - 1; i >= 0; i--) {
+            Command<?> command = landed.batch.get(i);
+            if (!command.isSettled()) {
+                waiting.addFirst(command);
+                waitingBytes += command.size();
+            }
         }
         scheduleSend();
-        finish(landed.batch.subList(0, answered));
+        finish(landed.batch);
     }
 
     /** Fails the waiting commands too: they have been waiting for the same silent store. */
     private void giveUp(Flight failed, Throwable cause) {
         flight = null;
+        failedLast = true;
         dropLink();
         StoreException lost = StoreException.of(failed.abandon() ? Kind.UNANSWERED : Kind.REFUSED, cause);
         StoreException unsent = new StoreException(Kind.REFUSED, String.valueOf(lost.getMessage()), lost);
@@ -167,7 +196,9 @@ final class Lane {
             if (refusal != null) {
                 outages.failed(refusal);
             }
-            guarded(command::finish);
+            if (command.isSettled()) {
+                guarded(command::finish);
+            }
         }
     }
 
@@ -199,7 +230,7 @@ final class Lane {
             if (current == null) {
                 return;
             }
-            if (System.nanoTime() - current.startedAt > TimeUnit.MILLISECONDS.toNanos(PATIENCE_MS)) {
+            if (current.isOlderThan(PATIENCE_MS)) {
                 giveUp(current, new TimeoutException("no reply within " + PATIENCE_MS + " ms"));
             } else {
                 watch();
@@ -215,6 +246,14 @@ final class Lane {
 
         Flight(List<Command<?>> batch) {
             this.batch = batch;
+        }
+
+        boolean isOlderThan(long millis) {
+            return System.nanoTime() - startedAt > TimeUnit.MILLISECONDS.toNanos(millis);
+        }
+
+        synchronized void turnBack() {
+            sent = false;
         }
 
         synchronized boolean depart() {

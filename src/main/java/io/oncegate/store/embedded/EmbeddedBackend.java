@@ -57,7 +57,7 @@ public final class EmbeddedBackend implements Backend {
             }
 
             @Override
-            public Future<Integer> run(List<Command<?>> batch) {
+            public Future<?> run(List<Command<?>> batch) {
                 last = new Job(batch, Promise.promise());
                 jobs.add(last);
                 return last.answered().future();
@@ -100,13 +100,12 @@ public final class EmbeddedBackend implements Backend {
     }
 
     private void transact(List<Job> together) {
-        int[] answered = new int[together.size()];
         try {
             RecordTable records = table();
             records.begin(together.stream().anyMatch(Job::writes));
             long now = System.currentTimeMillis();
-            for (int i = 0; i < answered.length; i++) {
-                answered[i] = records.run(together.get(i).batch(), now);
+            for (Job job : together) {
+                records.run(job.batch(), now);
             }
             records.commit();
         } catch (IOException | SQLException | RuntimeException | OutOfMemoryError failure) {
@@ -114,9 +113,7 @@ public final class EmbeddedBackend implements Backend {
             together.forEach(job -> job.answered().fail(failure));
             return;
         }
-        for (int i = 0; i < answered.length; i++) {
-            together.get(i).answered().complete(answered[i]);
-        }
+        together.forEach(job -> job.answered().complete());
     }
 
     private void purge() {
@@ -150,7 +147,7 @@ public final class EmbeddedBackend implements Backend {
         }
     }
 
-    private record Job(List<Command<?>> batch, Promise<Integer> answered) {
+    private record Job(List<Command<?>> batch, Promise<Void> answered) {
         boolean writes() {
             return batch.stream().anyMatch(command -> command instanceof Command.OnKey onKey && onKey.isWrite());
         }

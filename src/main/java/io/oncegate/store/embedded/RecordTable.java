@@ -58,8 +58,7 @@ final class RecordTable implements AutoCloseable {
         commit.execute();
     }
 
-    /** Returns how many of the commands were answered. */
-    int run(List<Command<?>> batch, long now) throws SQLException {
+    void run(List<Command<?>> batch, long now) throws SQLException {
         bytesRead = 0;
         int answered = 0;
         while (answered < batch.size() && bytesRead <= Backend.MAX_REPLY_BYTES) {
@@ -72,7 +71,6 @@ final class RecordTable implements AutoCloseable {
                 counting.answer(count(counting.index()));
             }
         }
-        return answered;
     }
 
     /** Deletes some expired records, and returns whether there may be more. */

@@ -3,7 +3,6 @@ package io.oncegate.store.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.oncegate.store.StoreException;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.RedisConnection;
@@ -37,27 +36,16 @@ final class BatchScript {
     }
 
     static Future<Response> run(RedisConnection connection, RedisBatch batch) {
-        return NORMAL.call(connection, batch).recover(failure -> {
-            if (isError(failure, "OOM")) {
-                return WHEN_FULL.call(connection, batch);
-            }
-            if (isError(failure, "FORMAT")) {
-                String found = String.valueOf(failure.getMessage()).substring("FORMAT ".length());
-                return Future.failedFuture(StoreException.newerFormat("The store in Redis", found, RedisBatch.FORMAT));
-            }
-            return Future.failedFuture(failure);
-        });
-    }
-
-    static boolean isError(Throwable failure, String code) {
-        return failure instanceof Response
-                && String.valueOf(failure.getMessage()).startsWith(code + " ");
+        return NORMAL.call(connection, batch)
+                .recover(failure -> RedisErrors.is(failure, "OOM")
+                        ? WHEN_FULL.call(connection, batch)
+                        : Future.failedFuture(failure));
     }
 
     private Future<Response> call(RedisConnection connection, RedisBatch batch) {
         return connection
                 .send(batch.appendTo(Request.cmd(Command.EVALSHA).arg(sha)))
-                .recover(failure -> isError(failure, "NOSCRIPT")
+                .recover(failure -> RedisErrors.is(failure, "NOSCRIPT")
                         ? connection.send(
                                 batch.appendTo(Request.cmd(Command.EVAL).arg(text)))
                         : Future.failedFuture(failure));

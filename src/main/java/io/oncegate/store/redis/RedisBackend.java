@@ -1,29 +1,68 @@
 package io.oncegate.store.redis;
 
+import static java.util.Objects.requireNonNull;
+
 import io.oncegate.store.Backend;
 import io.oncegate.store.Command;
+import io.oncegate.store.ShardedStore;
+import io.oncegate.store.Store;
 import io.oncegate.store.StoreException;
 import io.oncegate.store.StoreException.Kind;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.redis.client.Redis;
 import io.vertx.redis.client.RedisConnection;
 import io.vertx.redis.client.RedisOptions;
+import io.vertx.redis.client.Request;
+import io.vertx.redis.client.Response;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
-/** One Redis server. A batch is one script call, so it is atomic and has one time. */
+/** One shard, on whichever server is its primary. A batch is one script call, so it is atomic and has one time. */
 public final class RedisBackend implements Backend {
-    private final Vertx vertx;
-    private final RedisOptions options;
-    private final String prefix;
-    private final RedisInspection inspection;
+    private static final long REPLICA_PATIENCE_MS = 1_200;
 
-    public RedisBackend(Vertx vertx, RedisOptions options, String namespace, boolean allowEviction) {
+    /** A replica may be attached, or eviction switched on, while a connection lives. */
+    private static final long INSPECTION_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private final Vertx vertx;
+    private final Topology topology;
+    private final RedisInspection inspection;
+    private final Shard shard;
+    private final @Nullable RedisBackend firstShard;
+
+    /** Where the last MOVED pointed. It is newer than what other nodes say, and good until a link to it fails. */
+    private volatile @Nullable String redirect;
+
+    /** @param replicas how many must hold a write, or null to go by what the store has seen */
+    public record Terms(
+            String namespace, int shards, @Nullable Integer replicas, boolean allowEviction) {}
+
+    private RedisBackend(
+            Vertx vertx,
+            Topology topology,
+            RedisInspection inspection,
+            Shard shard,
+            @Nullable RedisBackend firstShard) {
         this.vertx = vertx;
-        this.options = options;
-        // The hash tag is the shard's number: all keys of a script call are then in one slot.
-        this.prefix = namespace + ":{0}:";
-        this.inspection = new RedisInspection(allowEviction);
+        this.topology = topology;
+        this.inspection = inspection;
+        this.shard = shard;
+        this.firstShard = firstShard;
+    }
+
+    public static Store store(Vertx vertx, RedisOptions options, Terms terms) {
+        Topology topology = new Topology(vertx, options);
+        RedisInspection inspection = new RedisInspection(options.getType(), terms);
+        List<RedisBackend> backends = new ArrayList<>();
+        for (Shard shard : Shard.all(terms.namespace(), terms.shards())) {
+            backends.add(
+                    new RedisBackend(vertx, topology, inspection, shard, shard.isFirst() ? null : backends.get(0)));
+        }
+        return ShardedStore.over(vertx, backends);
     }
 
     @Override
@@ -34,49 +73,139 @@ public final class RedisBackend implements Backend {
     @Override
     public void close() {}
 
-    /** Has a client of its own: closing the client is the only way to be rid of a connection that hangs. */
+    /** Touched on its lane's event loop alone. */
     private final class RedisLink implements Link {
-        private final Redis client = Redis.createClient(vertx, options);
-        private final Future<RedisConnection> connection = connect();
-        private volatile boolean ended;
-
-        private Future<RedisConnection> connect() {
-            return client.connect()
-                    .compose(opened -> {
-                        // Servers close idle connections; the next batch must not be the one to find out.
-                        opened.exceptionHandler(ignored -> ended = true).endHandler(ignored -> ended = true);
-                        return inspection.check(opened);
-                    })
-                    .recover(failure -> Future.failedFuture(explained(failure)));
-        }
+        private String endpoint = "";
+        private @Nullable Redis client;
+        private @Nullable Link toFirstShard;
+        private boolean broken;
+        private long inspectedAt = System.nanoTime();
+        private final Future<RedisConnection> connection = locate().compose(this::connect);
+        private Future<Replicas> inspected = explained(connection.compose(opened -> inspection
+                .checkServer(opened)
+                .compose(replicas -> RedisInspection.checkRights(opened, shard).map(replicas))));
 
         @Override
         public Future<?> ready() {
-            return connection;
+            if (inspected.succeeded() && System.nanoTime() - inspectedAt > INSPECTION_NANOS) {
+                inspectedAt = System.nanoTime();
+                inspected = explained(inspection.checkServer(connection.result()));
+            }
+            return inspected;
         }
 
         @Override
         public boolean isBroken() {
-            return ended;
+            return broken || inspected.failed();
         }
 
         @Override
-        public Future<Integer> run(List<Command<?>> commands) {
-            RedisBatch batch = new RedisBatch(prefix, commands);
-            return BatchScript.run(connection.result(), batch).map(batch::answerFrom);
+        public Future<?> run(List<Command<?>> commands) {
+            RedisBatch batch = new RedisBatch(shard, inspected.result(), commands);
+            return BatchScript.run(connection.result(), batch)
+                    .recover(failure -> RedisErrors.is(failure, "UNFORMATTED")
+                            ? firstShardAgrees()
+                                    .compose(agreed -> BatchScript.run(connection.result(), batch.formatting()))
+                            : Future.failedFuture(failure))
+                    .compose(this::replicated, failure -> Future.failedFuture(classified(failure)))
+                    .map(reply -> {
+                        batch.answerFrom(reply);
+                        return reply;
+                    });
         }
 
         @Override
         public void close() {
-            client.close();
+            broken = true;
+            if (endpoint.equals(redirect)) {
+                redirect = null;
+            }
+            if (client != null) {
+                client.close();
+            }
+            if (toFirstShard != null) {
+                toFirstShard.close();
+            }
+        }
+
+        /** Comes back to this event loop, where the client will live. */
+        private Future<String> locate() {
+            String moved = redirect;
+            Future<String> primary = moved == null ? topology.primaryOf(shard.slot()) : Future.succeededFuture(moved);
+            Promise<String> located = Promise.promise();
+            var context = vertx.getOrCreateContext();
+            primary.onComplete(result -> context.runOnContext(ignored -> located.handle(result)));
+            return located.future();
+        }
+
+        private Future<RedisConnection> connect(String primary) {
+            if (broken) {
+                return Future.failedFuture("given up");
+            }
+            endpoint = primary;
+            client = topology.clientOf(primary);
+            // Servers close idle connections; the next batch must not be the one to find out.
+            return client.connect()
+                    .map(opened ->
+                            opened.exceptionHandler(ignored -> broken = true).endHandler(ignored -> broken = true));
+        }
+
+        /** A shard is begun only for the count that the first one has, or two counts could hide records from each other. */
+        private Future<?> firstShardAgrees() {
+            Link first = requireNonNull(firstShard).open();
+            toFirstShard = first;
+            return first.ready()
+                    .compose(ready -> first.run(List.of()))
+                    .onComplete(ended -> first.close())
+                    .recover(failure -> Future.failedFuture(
+                            failure instanceof TryAgain ? failure : StoreException.of(Kind.REFUSED, failure)));
+        }
+
+        private Future<Response> replicated(Response reply) {
+            int needed = RedisBatch.replicasFor(reply);
+            if (needed == 0) {
+                return Future.succeededFuture(reply);
+            }
+            return connection
+                    .result()
+                    .send(Request.cmd(io.vertx.redis.client.Command.WAIT)
+                            .arg(needed)
+                            .arg(REPLICA_PATIENCE_MS))
+                    .compose(holding -> holding.toInteger() >= needed
+                            ? Future.succeededFuture(reply)
+                            : Future.failedFuture(holding + " of " + needed + " Redis replicas hold the write"));
+        }
+
+        private Throwable classified(Throwable failure) {
+            if (RedisErrors.is(failure, "FORMAT")) {
+                return shard.mismatch(RedisErrors.detail(failure));
+            }
+            if (RedisErrors.is(failure, "MOVED")) {
+                follow(RedisErrors.detail(failure));
+            }
+            if (RedisErrors.is(failure, "MOVED", "READONLY")) {
+                broken = true;
+                return new TryAgain("the shard has another primary: " + failure.getMessage());
+            }
+            if (RedisErrors.is(failure, "ASK", "TRYAGAIN")) {
+                return new TryAgain("slot " + shard.slot() + " is being moved");
+            }
+            return RedisErrors.is(failure, "NOREPLICAS", "CLUSTERDOWN", "LOADING", "MASTERDOWN", "MISCONF", "BUSY")
+                    ? StoreException.of(Kind.REFUSED, failure)
+                    : failure;
+        }
+
+        /** @param target as in {@code 3999 10.0.0.2:6379} */
+        private void follow(String target) {
+            int colon = target.lastIndexOf(':');
+            redirect = Topology.sibling(
+                    endpoint,
+                    target.substring(target.indexOf(' ') + 1, colon),
+                    Integer.parseInt(target.substring(colon + 1)));
         }
     }
 
-    private static Throwable explained(Throwable failure) {
-        return BatchScript.isError(failure, "WRONGPASS") || BatchScript.isError(failure, "NOAUTH")
-                ? new StoreException(
-                        Kind.MISCONFIGURED,
-                        "Redis refuses the user or password: check quarkus.redis.hosts and quarkus.redis.password")
-                : failure;
+    private static <T> Future<T> explained(Future<T> step) {
+        return step.recover(failure -> Future.failedFuture(RedisErrors.whileConnecting(failure)));
     }
 }

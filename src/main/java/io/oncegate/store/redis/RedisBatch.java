@@ -22,52 +22,67 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the arguments of {@code batch.lua} and reads its reply. */
 final class RedisBatch {
-    static final int FORMAT = 1;
-
     private static final byte GET = 1;
     private static final byte CREATE = 2;
     private static final byte REPLACE = 3;
     private static final byte REMOVE = 4;
     private static final byte PAGE = 5;
     private static final byte PAGE_DUE = 6;
-    private static final byte COUNT = 7;
+    private static final byte POLL = 7;
+    private static final byte COUNT = 8;
     private static final int ABSENT = 0;
     private static final int APPLIED = 1;
+    private static final int TERMS_BYTES = 10;
     private static final int COMMAND_BYTES = 23;
 
-    private final String prefix;
+    private final Shard shard;
     private final List<Command<?>> commands;
     private final ByteBuffer packed;
     private final List<String> keys;
     private final List<byte[]> carried;
     private final Map<String, Integer> indexNumbers = new HashMap<>();
 
-    RedisBatch(String prefix, List<Command<?>> commands) {
-        this.prefix = prefix;
+    RedisBatch(Shard shard, Replicas replicas, List<Command<?>> commands) {
+        this.shard = shard;
         this.commands = commands;
-        this.packed = ByteBuffer.allocate(COMMAND_BYTES * commands.size());
-        this.keys = new ArrayList<>(commands.size() + 4);
+        this.packed = ByteBuffer.allocate(TERMS_BYTES + COMMAND_BYTES * commands.size());
+        this.keys = new ArrayList<>(commands.size() + 6);
         this.carried = new ArrayList<>(commands.size());
+        packed.put(flag(shard.isFirst())).put(flag(replicas.isSet()));
+        packed.putShort((short) replicas.least()).putShort((short) replicas.online());
+        packed.putInt(Page.MAX_BYTES / shard.count());
         declare("format");
+        declare("replicas");
+        declare("#");
         commands.forEach(this::add);
+    }
+
+    /** Lets the script record the format in a shard that has none. */
+    RedisBatch formatting() {
+        packed.put(0, flag(true));
+        return this;
+    }
+
+    /** How many replicas must hold the batch before it is answered. */
+    static int replicasFor(Response reply) {
+        return reply.get(1).toInteger();
     }
 
     /** Appends the script's keys and arguments to an EVAL or EVALSHA. */
     Request appendTo(Request request) {
         request.arg(keys.size());
         keys.forEach(request::arg);
-        request.arg(FORMAT).arg(prefix).arg(packed.array());
+        request.arg(shard.format()).arg(shard.prefix()).arg(packed.array());
         carried.forEach(request::arg);
         return request;
     }
 
-    /** Returns how many commands the reply answers. */
-    int answerFrom(Response reply) {
+    void answerFrom(Response reply) {
         long now = reply.get(0).toLong();
-        int answered = reply.size() - 1;
+        int answered = reply.size() - 2;
         for (int i = 0; i < answered; i++) {
             Command<?> command = commands.get(i);
-            Response result = reply.get(i + 1);
+            Response result = reply.get(i + 2);
             if (command instanceof Command.OnKey onKey) {
                 answer(onKey, result, now);
             } else if (command instanceof Command.ReadPage readPage) {
@@ -76,7 +91,10 @@ final class RedisBatch {
                 ((Command.Count) command).answer(result.toLong());
             }
         }
-        return answered;
+    }
+
+    private static byte flag(boolean value) {
+        return (byte) (value ? 1 : 0);
     }
 
     private void add(Command<?> command) {
@@ -84,7 +102,7 @@ final class RedisBatch {
             add(onKey);
         } else if (command instanceof Command.ReadPage readPage) {
             PageQuery query = readPage.query();
-            byte kind = query.onlyDue() ? PAGE_DUE : PAGE;
+            byte kind = !query.onlyDue() ? PAGE : query.partial() ? POLL : PAGE_DUE;
             pack(
                     kind,
                     indexNumber(query.index()),
@@ -119,7 +137,7 @@ final class RedisBatch {
 
     /** Returns the key's number in KEYS. */
     private int declare(String key) {
-        keys.add(prefix + key);
+        keys.add(shard.prefix() + key);
         return keys.size();
     }
 

@@ -1,29 +1,40 @@
 -- Carries out one batch of store commands. RedisBatch.java writes the arguments and reads the reply.
 --
--- KEYS: the format's key, then every record and index that a command names.
--- ARGV: the format, the prefix of all keys, the packed commands, then what they carry, in order.
+-- KEYS: the format's key, the key that records a replica, a key that never exists, then every record and index that
+-- a command names. A page also reads records that nobody could declare. While a cluster moves the slot they may have
+-- left already; the key that never exists then makes Redis turn the whole call away before any of it runs.
+-- ARGV: the format, the prefix of all keys, the terms and commands (packed), then what the commands carry, in order.
+-- The reply: the time, how many replicas must hold the batch, then a result for each command that was answered.
 -- A record's value: written-at and due (doubles), version (8 bytes), the index's name (counted), the bytes.
 -- The line ahead of this text sets FULL when Redis is out of memory: then nothing new is created.
 
-local GET, CREATE, REPLACE, REMOVE, PAGE, PAGE_DUE, COUNT = 1, 2, 3, 4, 5, 6, 7
+local GET, CREATE, REPLACE, REMOVE, PAGE, PAGE_DUE, POLL, COUNT = 1, 2, 3, 4, 5, 6, 7, 8
 local ABSENT, APPLIED, NO_ROOM = 0, 1, 2
 local AT_WRITE = -2 ^ 50
-local MAX_PAGE_BYTES, MAX_REPLY_BYTES = 4 * 2 ^ 20, 8 * 2 ^ 20
+local MAX_REPLY_BYTES = 8 * 2 ^ 20
 
 local call, KEYS, ARGV = redis.call, KEYS, ARGV
 local pack, read, sub, byte = struct.pack, struct.unpack, string.sub, string.byte
 
-local format = call('GET', KEYS[1])
+local prefix, commands, carried = ARGV[2], ARGV[3], 3
+local may_format, replicas_are_set, replicas, online, max_page_bytes, at = read('>BBHHI4', commands)
+
+local format, replicated = unpack(call('MGET', KEYS[1], KEYS[2]))
+if format and format ~= ARGV[1] then return redis.error_reply('FORMAT ' .. format) end
+if replicated and replicas == 0 then
+  if replicas_are_set == 1 then call('DEL', KEYS[2]) else replicas = 1 end
+end
+if replicas > online then
+  return redis.error_reply('NOREPLICAS ' .. replicas .. ' must hold each write (oncegate.redis.replicas), and Redis has ' .. online)
+end
 if not format then
+  if may_format == 0 then return redis.error_reply('UNFORMATTED shard') end
   call('SET', KEYS[1], ARGV[1])
-elseif format ~= ARGV[1] then
-  return redis.error_reply('FORMAT ' .. format)
 end
 
 local time = call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
-local prefix, commands, carried = ARGV[2], ARGV[3], 3
-local reply, reply_bytes = { now }, 0
+local reply, reply_bytes = { now, 0 }, 0
 
 -- Index changes are gathered, since one call for many members costs far less than a call for each.
 local additions, removals, touched = {}, {}, {}
@@ -115,7 +126,7 @@ local function page(index, only_due, limit, after_due, after_member)
   local found, bytes, taken = { false }, 0, 0
   if count > 0 then
     for _, member in ipairs(call('ZRANGE', index, first, first + count - 1)) do
-      if bytes > MAX_PAGE_BYTES then break end
+      if bytes > max_page_bytes then break end
       local value = call('GET', prefix .. member)
       if value then
         found[2 * taken + 2], found[2 * taken + 3] = member, value
@@ -132,23 +143,30 @@ local function page(index, only_due, limit, after_due, after_member)
   return found
 end
 
-local at, answered = 1, 1
+local answered, only_polls = 2, true
 while at <= #commands and reply_bytes <= MAX_REPLY_BYTES do
   local kind, key, from, to, due, version
   kind, key, from, to, due, version, at = read('>BHHHdc8', commands, at)
   local body
-  if kind == CREATE or kind == REPLACE or kind == PAGE or kind == PAGE_DUE then
+  if kind ~= GET and kind ~= REMOVE and kind ~= COUNT then
     carried = carried + 1
     body = ARGV[carried]
   end
   answered = answered + 1
+  only_polls = only_polls and kind == POLL
   if kind <= REMOVE then
     reply[answered] = on_key(kind, KEYS[key], from, to, due, version, body)
   else
     flush_indexes()
     -- A page's limit travels in the field that a write uses for its old index.
-    reply[answered] = kind == COUNT and call('ZCARD', KEYS[key]) or page(KEYS[key], kind == PAGE_DUE, from, due, body)
+    reply[answered] = kind == COUNT and call('ZCARD', KEYS[key]) or page(KEYS[key], kind ~= PAGE, from, due, body)
   end
 end
 flush_indexes()
+
+-- WAIT covers only its own connection's writes, and even a read may have seen what no replica holds yet.
+if replicas > 0 and not (only_polls and reply_bytes == 0 and replicated) then
+  call('SET', KEYS[2], '1')
+  reply[2] = replicas
+end
 return reply

@@ -1,0 +1,164 @@
+package io.oncegate.store.redis;
+
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.redis.client.Command;
+import io.vertx.redis.client.Redis;
+import io.vertx.redis.client.RedisClientType;
+import io.vertx.redis.client.RedisOptions;
+import io.vertx.redis.client.Request;
+import io.vertx.redis.client.Response;
+import io.vertx.redis.client.impl.RedisURI;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the primary of a slot. It asks several nodes at once and takes the first answer, since Vert.x would ask them in
+ * turn and wait for ever on one that hangs. A stale answer is harmless: the node that it names turns the batch away.
+ */
+final class Topology {
+    private static final long PATIENCE_MS = 1_000;
+    private static final long FRESH_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final int OTHER_NODES_ASKED = 3;
+
+    private final Vertx vertx;
+    private final RedisOptions options;
+    private @Nullable Future<Primaries> lookup;
+    private long lookupBegan;
+    private volatile List<String> clusterNodes = List.of();
+
+    /** Connection strings, by the first slot that each serves. */
+    private record Primaries(TreeMap<Integer, String> bySlot) {
+        static Primaries only(String endpoint) {
+            return new Primaries(new TreeMap<>(Map.of(0, endpoint)));
+        }
+
+        String of(int slot) {
+            Map.Entry<Integer, String> range = bySlot.floorEntry(slot);
+            if (range == null) {
+                throw new IllegalStateException("no node of the Redis Cluster serves slot " + slot);
+            }
+            return range.getValue();
+        }
+    }
+
+    Topology(Vertx vertx, RedisOptions options) {
+        this.vertx = vertx;
+        this.options = options;
+    }
+
+    Future<String> primaryOf(int slot) {
+        return options.getType() == RedisClientType.STANDALONE
+                ? Future.succeededFuture(options.getEndpoint())
+                : primaries().map(found -> found.of(slot));
+    }
+
+    /** A client of one node. Closing the client is the only way to be rid of a connection that hangs. */
+    Redis clientOf(String endpoint) {
+        return Redis.createClient(
+                vertx,
+                new RedisOptions(options)
+                        .setType(RedisClientType.STANDALONE)
+                        .setEndpoints(new ArrayList<>(List.of(endpoint))));
+    }
+
+    /** Another node, reached with the scheme, credentials and database of a known one. No host means the same host. */
+    static String sibling(String endpoint, String host, int port) {
+        RedisURI known = new RedisURI(endpoint);
+        String name = host.isEmpty() ? known.socketAddress().host() : host;
+        String inUri = name.contains(":") && !name.startsWith("[") ? "[" + name + "]" : name;
+        String database = known.select() == null ? "" : "/" + known.select();
+        return new RedisURI(known, inUri, port).baseUri() + database;
+    }
+
+    /** All shards and lanes reconnect at the same moment, and share one look. */
+    private synchronized Future<Primaries> primaries() {
+        if (lookup == null || (lookup.isComplete() && System.nanoTime() - lookupBegan > FRESH_NANOS)) {
+            lookupBegan = System.nanoTime();
+            lookup = switch (options.getType()) {
+                case CLUSTER -> ask(Request.cmd(Command.CLUSTER).arg("SLOTS"), this::fromSlots);
+                case SENTINEL ->
+                    ask(
+                            Request.cmd(Command.SENTINEL)
+                                    .arg("GET-MASTER-ADDR-BY-NAME")
+                                    .arg(options.getMasterName()),
+                            this::fromSentinel);
+                default -> ask(Request.cmd(Command.INFO).arg("replication"), Topology::fromReplication);
+            };
+        }
+        return lookup;
+    }
+
+    private Future<Primaries> ask(Request question, BiFunction<String, Response, Primaries> reading) {
+        Promise<Primaries> first = Promise.promise();
+        List<Future<Primaries>> answers = new ArrayList<>();
+        for (String endpoint : nodesToAsk()) {
+            // A sentinel has no databases to select.
+            Redis client = clientOf(new RedisURI(endpoint).baseUri());
+            first.future().onComplete(ended -> client.close());
+            answers.add(client.connect()
+                    .compose(connection ->
+                            connection.exceptionHandler(ignored -> {}).send(question))
+                    .map(reply -> reading.apply(endpoint, reply))
+                    .onSuccess(first::tryComplete));
+        }
+        Future.join(answers).onFailure(first::tryFail);
+        long timer = vertx.setTimer(PATIENCE_MS, id -> first.tryFail("no node of quarkus.redis.hosts answers"));
+        return first.future().onComplete(ended -> vertx.cancelTimer(timer));
+    }
+
+    /** The nodes in the settings may all have left a cluster that lives on. */
+    private Set<String> nodesToAsk() {
+        List<String> others = new ArrayList<>(clusterNodes);
+        Collections.shuffle(others);
+        Set<String> nodes = new LinkedHashSet<>(options.getEndpoints());
+        nodes.addAll(others.subList(0, Math.min(others.size(), OTHER_NODES_ASKED)));
+        return nodes;
+    }
+
+    private Primaries fromSlots(String asked, Response ranges) {
+        TreeMap<Integer, String> bySlot = new TreeMap<>();
+        Set<String> nodes = new LinkedHashSet<>();
+        for (Response range : ranges) {
+            // A range is its first and last slot, its primary, then its replicas.
+            for (int i = 2; i < range.size(); i++) {
+                Response host = range.get(i).get(0);
+                String node = sibling(
+                        asked,
+                        host == null ? "" : host.toString(),
+                        range.get(i).get(1).toInteger());
+                nodes.add(node);
+                bySlot.putIfAbsent(range.get(0).toInteger(), node);
+            }
+        }
+        if (bySlot.isEmpty()) {
+            throw new IllegalStateException("the Redis Cluster has no slots assigned");
+        }
+        clusterNodes = List.copyOf(nodes);
+        return new Primaries(bySlot);
+    }
+
+    private Primaries fromSentinel(String asked, @Nullable Response address) {
+        if (address == null) {
+            throw RedisErrors.misconfigured(
+                    "quarkus.redis.master-name is " + options.getMasterName() + ", which the sentinels do not watch");
+        }
+        return Primaries.only(
+                sibling(asked, address.get(0).toString(), address.get(1).toInteger()));
+    }
+
+    private static Primaries fromReplication(String asked, Response info) {
+        Map<String, String> fields = RedisInspection.fields(info);
+        String host = fields.get("master_host");
+        return Primaries.only(host == null ? asked : sibling(asked, host, Integer.parseInt(fields.get("master_port"))));
+    }
+}
