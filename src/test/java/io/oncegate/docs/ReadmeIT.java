@@ -12,7 +12,11 @@ class ReadmeIT {
         try (Service service = Service.unconfigured().start()) {
             WalkThrough.passesOn(service.api().base().getPort(), "");
 
-            assertThat(service.api().get("/v1/queues").json().at("/queues/0/depth").asInt(-1))
+            assertThat(service.api()
+                            .get("/v1/queues")
+                            .json()
+                            .at("/queues/0/depth")
+                            .asInt(-1))
                     .isZero();
             assertThat(service.workingDirectory().resolve("data/oncegate.db")).exists();
         }

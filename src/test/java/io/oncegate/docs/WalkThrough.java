@@ -22,7 +22,8 @@ public final class WalkThrough {
                 .results()
                 .map(block -> block.group(1))
                 .collect(joining());
-        String output = Child.run("env", "QUARKUS_HTTP_PORT=" + port, "ONCEGATE_API_KEY=" + apiKey, "sh", "-ec", script);
+        String output =
+                Child.run("env", "QUARKUS_HTTP_PORT=" + port, "ONCEGATE_API_KEY=" + apiKey, "sh", "-ec", script);
 
         List<String> lines = output.lines().toList();
         assertThat(lines)

@@ -9,7 +9,7 @@ import io.oncegate.testing.Api;
 import io.oncegate.testing.EventQueue;
 import io.oncegate.testing.Service;
 import io.oncegate.testing.StoreUnderTest;
-import io.oncegate.testing.Stores.OnEveryServer;
+import io.oncegate.testing.Stores.OnEverySingleServer;
 import io.oncegate.testing.TcpProxy;
 import io.oncegate.testing.Wait;
 import java.io.IOException;
@@ -24,7 +24,7 @@ class LostReplyIT {
         void run(Api api, TcpProxy proxy);
     }
 
-    private static void throughProxy(StoreUnderTest.Server store, Scenario scenario) throws IOException {
+    private static void throughProxy(StoreUnderTest.Single store, Scenario scenario) throws IOException {
         try (var proxy = TcpProxy.to(store.port());
                 var service = Service.unconfigured()
                         .set(store.settingsVia(proxy.port()))
@@ -47,8 +47,8 @@ class LostReplyIT {
         return Wait.until(call::get, answer -> answer.status() != 503);
     }
 
-    @OnEveryServer
-    void aRetriedCreateMakesOneOperationAndOneEvent(StoreUnderTest.Server store) throws IOException {
+    @OnEverySingleServer
+    void aRetriedCreateMakesOneOperationAndOneEvent(StoreUnderTest.Single store) throws IOException {
         throughProxy(store, (api, proxy) -> {
             EventQueue queue = EventQueue.fresh(api);
             String request =
@@ -63,8 +63,8 @@ class LostReplyIT {
         });
     }
 
-    @OnEveryServer
-    void aClaimIsNeitherStrandedNorUndone(StoreUnderTest.Server store) throws IOException {
+    @OnEverySingleServer
+    void aClaimIsNeitherStrandedNorUndone(StoreUnderTest.Single store) throws IOException {
         throughProxy(store, (api, proxy) -> {
             String token = fresh();
             Supplier<Answer> claim = () -> api.post("/v1/claims/payment-one", "{'token': '%s', 'lease': '1h'}", token);
@@ -79,8 +79,8 @@ class LostReplyIT {
         });
     }
 
-    @OnEveryServer
-    void aClaimWhoseTokenNobodyWasToldDoesNotBlockItsKey(StoreUnderTest.Server store) throws IOException {
+    @OnEverySingleServer
+    void aClaimWhoseTokenNobodyWasToldDoesNotBlockItsKey(StoreUnderTest.Single store) throws IOException {
         throughProxy(store, (api, proxy) -> {
             Supplier<Answer> claim = () -> api.post("/v1/claims/payment-two", "{'lease': '1h'}");
             Answer first = losingReply(proxy, "payment-two", claim);

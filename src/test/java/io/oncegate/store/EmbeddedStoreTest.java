@@ -1,16 +1,23 @@
 package io.oncegate.store;
 
 import io.oncegate.store.embedded.EmbeddedBackend;
-import io.vertx.core.Vertx;
 import java.nio.file.Path;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 
 class EmbeddedStoreTest extends StoreContract {
     @TempDir
     static Path folder;
 
-    @Override
-    Store open(Vertx vertx) {
-        return new BatchingStore(vertx, EmbeddedBackend.start(folder.resolve("a folder? 100%"), "contract"));
+    @BeforeAll
+    void open() {
+        openStores(
+                vertx -> new BatchingStore(vertx, EmbeddedBackend.start(folder.resolve("a folder? 100%"), "contract")));
+    }
+
+    @AfterAll
+    void close() {
+        closeStores();
     }
 }

@@ -1,6 +1,7 @@
 package io.oncegate.store;
 
 import static io.oncegate.store.StoreTime.AT_WRITE;
+import static io.oncegate.testing.Wait.result;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,11 +16,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 
@@ -32,34 +31,30 @@ abstract class StoreContract {
     private Store store;
     private Store twin;
 
-    /** Called twice: both stores must reach the same records, as two instances would. */
-    abstract Store open(Vertx vertx);
-
-    @BeforeAll
-    void openStores() {
+    /** Opens two stores, which must reach the same records as two instances would. */
+    void openStores(Function<Vertx, Store> opener) {
         vertx = Vertx.vertx();
-        store = open(vertx);
-        twin = open(vertx);
+        store = opener.apply(vertx);
+        twin = opener.apply(vertx);
         // The first connection loads classes, which a busy machine may not finish within a command's time.
-        Wait.untilAsserted(() -> assertThat(await(Future.all(store.get("warm"), twin.get("warm"))
+        Wait.untilAsserted(() -> assertThat(result(Future.all(store.get("warm"), twin.get("warm"))
                         .map(true)
                         .otherwise(false)))
                 .isTrue());
     }
 
-    @AfterAll
     void closeStores() {
         store.close();
         twin.close();
-        await(vertx.close());
+        result(vertx.close());
     }
 
     @Test
     void createKeepsTheFirstRecordAndReturnsIt() {
         String key = fresh();
         Draft first = draft("first", null, AT_WRITE + HOUR);
-        Reply created = await(store.create(key, first));
-        Reply refused = await(twin.create(key, draft("second", fresh(), 5)));
+        Reply created = result(store.create(key, first));
+        Reply refused = result(twin.create(key, draft("second", fresh(), 5)));
 
         assertThat(created.applied()).isTrue();
         assertThat(refused.applied()).isFalse();
@@ -69,7 +64,7 @@ abstract class StoreContract {
 
     @Test
     void anAbsentKeyHasNoRecord() {
-        assertThat(await(store.get(fresh())).current()).isNull();
+        assertThat(result(store.get(fresh())).current()).isNull();
     }
 
     @Test
@@ -77,9 +72,9 @@ abstract class StoreContract {
         byte[] bytes = new byte[3 << 20];
         new Random(1).nextBytes(bytes);
         String key = fresh();
-        await(store.create(key, new Draft(Long.MIN_VALUE, bytes, null, AT_WRITE + HOUR)));
+        result(store.create(key, new Draft(Long.MIN_VALUE, bytes, null, AT_WRITE + HOUR)));
 
-        Stored read = await(twin.get(key)).current();
+        Stored read = result(twin.get(key)).current();
         assertThat(read.bytes()).isEqualTo(bytes);
         assertThat(read.version()).isEqualTo(Long.MIN_VALUE);
     }
@@ -87,10 +82,10 @@ abstract class StoreContract {
     @Test
     void keysAndIndexesThatDifferInCaseAreDistinct() {
         String name = fresh();
-        assertThat(await(store.create(name + "a", draft("lower", name + "a", 1)))
+        assertThat(result(store.create(name + "a", draft("lower", name + "a", 1)))
                         .applied())
                 .isTrue();
-        assertThat(await(store.create(name + "A", draft("upper", name + "A", 1)))
+        assertThat(result(store.create(name + "A", draft("upper", name + "A", 1)))
                         .applied())
                 .isTrue();
         assertThat(keysIn(name + "A", 10)).containsExactly(name + "A");
@@ -100,8 +95,8 @@ abstract class StoreContract {
     void aRelativeTimeCountsFromTheWriteOnTheStoresClock() {
         String key = fresh();
         long before = System.currentTimeMillis();
-        Reply created = await(store.create(key, draft("x", fresh(), AT_WRITE + 1_234)));
-        Stored read = await(store.get(key)).current();
+        Reply created = result(store.create(key, draft("x", fresh(), AT_WRITE + 1_234)));
+        Stored read = result(store.get(key)).current();
 
         assertThat(created.now()).isBetween(before, System.currentTimeMillis());
         assertThat(read.writtenAt()).isEqualTo(created.now());
@@ -113,9 +108,9 @@ abstract class StoreContract {
         String index = fresh();
         // The year 0, the epoch, an hour that daylight saving skips in Europe, and the end of 9999.
         List<Long> times = List.of(-62_167_219_200_000L, -1L, 0L, 1_901_154_600_123L, 253_402_300_799_999L);
-        times.forEach(time -> await(store.create(fresh(), draft("x", index, time))));
+        times.forEach(time -> result(store.create(fresh(), draft("x", index, time))));
 
-        assertThat(await(store.page(PageQuery.all(index, Position.START, 10))).records())
+        assertThat(result(store.page(PageQuery.all(index, Position.START, 10))).records())
                 .extracting(Stored::due)
                 .isEqualTo(times);
     }
@@ -123,15 +118,15 @@ abstract class StoreContract {
     @Test
     void onlyTheExpectedVersionIsReplacedOrRemoved() {
         Stored first = created(null, AT_WRITE + HOUR);
-        Stored second = await(store.replace(first, draft("second", null, AT_WRITE + HOUR)))
+        Stored second = result(store.replace(first, draft("second", null, AT_WRITE + HOUR)))
                 .current();
 
-        for (Reply stale : List.of(await(twin.replace(first, draft("x", null, 1))), await(twin.remove(first)))) {
+        for (Reply stale : List.of(result(twin.replace(first, draft("x", null, 1))), result(twin.remove(first)))) {
             assertThat(stale.applied()).isFalse();
             assertThat(stale.current()).usingRecursiveComparison().isEqualTo(second);
         }
-        assertThat(await(twin.remove(second)).applied()).isTrue();
-        Reply gone = await(store.replace(second, draft("x", null, AT_WRITE + HOUR)));
+        assertThat(result(twin.remove(second)).applied()).isTrue();
+        Reply gone = result(store.replace(second, draft("x", null, AT_WRITE + HOUR)));
         assertThat(gone.applied()).isFalse();
         assertThat(gone.current()).isNull();
     }
@@ -141,17 +136,17 @@ abstract class StoreContract {
         Stored record = created(null, AT_WRITE + 150);
         Reply absent = Wait.until(
                 () -> {
-                    Reply reply = await(store.get(record.key()));
+                    Reply reply = result(store.get(record.key()));
                     assertThat(reply.current() == null).isEqualTo(reply.now() >= record.due());
                     return reply;
                 },
                 reply -> reply.current() == null);
 
         assertThat(absent.now()).isGreaterThanOrEqualTo(record.due());
-        assertThat(await(store.replace(record, draft("x", null, AT_WRITE + HOUR)))
+        assertThat(result(store.replace(record, draft("x", null, AT_WRITE + HOUR)))
                         .applied())
                 .isFalse();
-        assertThat(await(store.create(record.key(), draft("x", null, AT_WRITE + HOUR)))
+        assertThat(result(store.create(record.key(), draft("x", null, AT_WRITE + HOUR)))
                         .applied())
                 .isTrue();
     }
@@ -159,9 +154,9 @@ abstract class StoreContract {
     @Test
     void aRecordThatGetsAPlaceLosesItsExpiry() {
         Stored expiring = created(null, AT_WRITE + 1_500);
-        await(store.replace(expiring, draft("placed", fresh(), 1)));
+        result(store.replace(expiring, draft("placed", fresh(), 1)));
 
-        Reply later = Wait.until(() -> await(store.get(expiring.key())), reply -> reply.now() > expiring.due() + 5);
+        Reply later = Wait.until(() -> result(store.get(expiring.key())), reply -> reply.now() > expiring.due() + 5);
         assertThat(later.current().bytes()).asString(UTF_8).isEqualTo("placed");
     }
 
@@ -169,13 +164,14 @@ abstract class StoreContract {
     void aWriteMovesTheRecordAndItsPlaceTogether() {
         String from = fresh();
         String to = fresh();
-        Stored moved = await(store.replace(created(from, 1), draft("x", to, 2))).current();
-        assertThat(await(store.count(from))).isZero();
+        Stored moved =
+                result(store.replace(created(from, 1), draft("x", to, 2))).current();
+        assertThat(result(store.count(from))).isZero();
         assertThat(keysIn(to, 10)).containsExactly(moved.key());
 
-        await(store.replace(moved, draft("x", null, AT_WRITE + HOUR)));
-        await(store.remove(created(to, 3)));
-        assertThat(await(store.count(to))).isZero();
+        result(store.replace(moved, draft("x", null, AT_WRITE + HOUR)));
+        result(store.remove(created(to, 3)));
+        assertThat(result(store.count(to))).isZero();
     }
 
     @Test
@@ -195,7 +191,7 @@ abstract class StoreContract {
 
         assertThat(replies).allMatch(Reply::applied);
         assertThat(keysIn(from, 10)).containsExactly(key);
-        assertThat(await(store.count(to))).isZero();
+        assertThat(result(store.count(to))).isZero();
     }
 
     @Test
@@ -208,7 +204,7 @@ abstract class StoreContract {
                         .sorted(Comparator.comparingLong(Stored::due).thenComparing(Stored::key))
                         .toList();
 
-        assertThat(await(store.count(index))).isEqualTo(2_500);
+        assertThat(result(store.count(index))).isEqualTo(2_500);
         assertThat(keysIn(index, 333))
                 .isEqualTo(records.stream().map(Stored::key).toList());
     }
@@ -218,40 +214,40 @@ abstract class StoreContract {
         String index = fresh();
         IntStream.range(0, 5).forEach(i -> created(index, 7));
         List<String> keys = keysIn(index, 10);
-        Stored second = await(store.get(keys.get(1))).current();
-        await(store.remove(second));
+        Stored second = result(store.get(keys.get(1))).current();
+        result(store.remove(second));
 
-        assertThat(await(store.page(PageQuery.all(index, second.position(), 10)))
+        assertThat(result(store.page(PageQuery.all(index, second.position(), 10)))
                         .records())
                 .extracting(Stored::key)
                 .isEqualTo(keys.subList(2, 5));
-        assertThat(await(store.count(index))).isEqualTo(4);
+        assertThat(result(store.count(index))).isEqualTo(4);
     }
 
     @Test
     void aPageOfWhatIsDueTellsWhenTheNextIs() {
         String index = fresh();
-        assertThat(await(store.page(PageQuery.due(index, 10))).nextDue()).isEqualTo(Page.NEVER);
+        assertThat(result(store.page(PageQuery.due(index, 10))).nextDue()).isEqualTo(Page.NEVER);
         Stored due = created(index, AT_WRITE);
         Stored later = created(index, AT_WRITE + HOUR);
 
         PageQuery query = PageQuery.due(index, 10);
-        Page page = await(store.page(query));
+        Page page = result(store.page(query));
         assertThat(page.records()).extracting(Stored::key).containsExactly(due.key());
         assertThat(page.nextDue()).isEqualTo(later.due());
         assertThat(page.next(query)).isNull();
-        assertThat(await(store.page(PageQuery.due(index, 0))).nextDue()).isEqualTo(due.due());
+        assertThat(result(store.page(PageQuery.due(index, 0))).nextDue()).isEqualTo(due.due());
     }
 
     @Test
     void largeRecordsComeInShortPagesAndSeveralReplies() {
         String index = fresh();
         List<String> keys = IntStream.range(0, 12)
-                .mapToObj(i -> await(store.create(fresh(), new Draft(i, new byte[1 << 20], index, i))))
+                .mapToObj(i -> result(store.create(fresh(), new Draft(i, new byte[1 << 20], index, i))))
                 .map(reply -> reply.current().key())
                 .toList();
 
-        assertThat(await(store.page(PageQuery.all(index, Position.START, 12))).records())
+        assertThat(result(store.page(PageQuery.all(index, Position.START, 12))).records())
                 .hasSizeBetween(1, 5);
         assertThat(keysIn(index, 12)).isEqualTo(keys);
         assertThat(inOneBatch(12, i -> store.get(keys.get(i))))
@@ -263,7 +259,7 @@ abstract class StoreContract {
     void oneOfManyRacingCreatesWins() {
         String key = fresh();
         List<Reply> replies = Together.run(
-                32, i -> await((i % 2 == 0 ? store : twin).create(key, draft("n" + i, null, AT_WRITE + HOUR))));
+                32, i -> result((i % 2 == 0 ? store : twin).create(key, draft("n" + i, null, AT_WRITE + HOUR))));
 
         assertThat(replies).filteredOn(Reply::applied).hasSize(1);
         assertThat(replies.stream().map(reply -> reply.current().version()).distinct())
@@ -273,19 +269,19 @@ abstract class StoreContract {
     @Test
     void racingIncrementsReachAnExactTotal() {
         String index = fresh();
-        Stored counter = await(store.create(fresh(), draft("0", index, 0))).current();
+        Stored counter = result(store.create(fresh(), draft("0", index, 0))).current();
         Together.run(8, thread -> {
             Stored seen = counter;
             for (int done = 0; done < 25; ) {
                 int next = Integer.parseInt(new String(seen.bytes(), UTF_8)) + 1;
-                Reply reply = await((thread % 2 == 0 ? store : twin).replace(seen, draft("" + next, index, next)));
+                Reply reply = result((thread % 2 == 0 ? store : twin).replace(seen, draft("" + next, index, next)));
                 done += reply.applied() ? 1 : 0;
                 seen = reply.current();
             }
             return seen;
         });
 
-        assertThat(await(store.page(PageQuery.all(index, Position.START, 10))).records())
+        assertThat(result(store.page(PageQuery.all(index, Position.START, 10))).records())
                 .singleElement()
                 .satisfies(total -> assertThat(total.bytes()).asString(UTF_8).isEqualTo("200"))
                 .satisfies(total -> assertThat(total.due()).isEqualTo(200));
@@ -298,14 +294,14 @@ abstract class StoreContract {
                         IntStream.range(0, count).mapToObj(command).toList())
                 .map(all -> all.<T>list())
                 .onComplete(results));
-        return await(results.future());
+        return result(results.future());
     }
 
     private List<String> keysIn(String index, int pageSize) {
         List<String> keys = new ArrayList<>();
         for (Position after = Position.START; after != null; ) {
             PageQuery query = PageQuery.all(index, after, pageSize);
-            Page page = await(store.page(query));
+            Page page = result(store.page(query));
             assertThat(page.records()).hasSizeLessThanOrEqualTo(pageSize);
             page.records().forEach(record -> keys.add(record.key()));
             after = page.next(query);
@@ -314,7 +310,7 @@ abstract class StoreContract {
     }
 
     private Stored created(String index, long due) {
-        return await(store.create(fresh(), draft("x", index, due))).current();
+        return result(store.create(fresh(), draft("x", index, due))).current();
     }
 
     private static Draft draft(String text, String index, long due) {
@@ -323,12 +319,5 @@ abstract class StoreContract {
 
     private static String fresh() {
         return Bits.random().toString();
-    }
-
-    private static <T> T await(Future<T> future) {
-        return future.toCompletionStage()
-                .toCompletableFuture()
-                .orTimeout(Wait.PATIENCE.toSeconds(), TimeUnit.SECONDS)
-                .join();
     }
 }

@@ -9,27 +9,42 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
 
-/** A real {@code redis-server} from PATH, on a free loopback port, with an append-only file in a temporary folder. */
+/** A real {@code redis-server} on a free loopback port, with an append-only file in a temporary folder. */
 public final class RedisServer implements AutoCloseable {
+    public static final String SECOND_PORT = "<second port>";
+
+    /** What docs/stores.md advises, beyond the defaults here. */
+    public static final List<String> DURABLE = List.of("--appendfsync", "always");
+
     private final Scratch folder = Scratch.create();
+    private final Program program;
     private final List<String> extraOptions;
     private volatile int port;
+    private volatile int secondPort;
     private volatile Child process;
 
-    private RedisServer(List<String> extraOptions) {
+    private RedisServer(Program program, List<String> extraOptions) {
+        this.program = program;
         this.extraOptions = extraOptions;
     }
 
     /** Options are words of the command line, as in {@code start("--maxmemory", "8mb")}; they override the defaults. */
     public static RedisServer start(String... extraOptions) {
-        var server = new RedisServer(List.of(extraOptions));
+        return start(Program.REDIS, List.of(extraOptions));
+    }
+
+    /** Among the options, {@link #SECOND_PORT} stands for another free port. */
+    public static RedisServer start(Program program, List<String> extraOptions) {
+        var server = new RedisServer(program, extraOptions);
         for (int attempt = 0; attempt < 10; attempt++) {
-            // Below the ephemeral range, so that no outgoing connection takes the port during a restart.
-            server.port = ThreadLocalRandom.current().nextInt(20_000, 32_000);
+            server.port = Program.anyPort();
+            server.secondPort = Program.anyPort();
+            server.clearSettingsFile();
             if (server.launch()) {
                 return server;
             }
@@ -40,6 +55,26 @@ public final class RedisServer implements AutoCloseable {
 
     public int port() {
         return port;
+    }
+
+    public int secondPort() {
+        return secondPort;
+    }
+
+    /** Whether its INFO has that text. */
+    public boolean tells(String text) {
+        return ((String) call("INFO")).contains(text);
+    }
+
+    /** Makes it a replica, also after a restart, and waits until the primary counts it. */
+    public void follow(RedisServer primary) {
+        call("REPLICAOF", "127.0.0.1", String.valueOf(primary.port));
+        call("CONFIG", "REWRITE");
+        Wait.until("the replica is online", () -> isOnlineReplicaOf(primary));
+    }
+
+    public boolean isOnlineReplicaOf(RedisServer primary) {
+        return tells("master_link_status:up") && primary.tells("port=" + port + ",state=online");
     }
 
     public String url() {
@@ -99,17 +134,35 @@ public final class RedisServer implements AutoCloseable {
     }
 
     private boolean launch() {
-        var command = new ArrayList<>(List.of("redis-server", "--bind", "127.0.0.1", "--port", String.valueOf(port)));
-        // Redis writes the file before it replies, so even without fsync a SIGKILL loses nothing.
-        command.addAll(List.of("--save", "", "--appendonly", "yes", "--appendfsync", "no"));
-        command.addAll(List.of("--auto-aof-rewrite-percentage", "0"));
-        command.addAll(extraOptions);
+        var command = new ArrayList<>(List.of(program.path(), settingsFile().toString()));
+        command.addAll(List.of("--bind", "127.0.0.1", "--port", String.valueOf(port)));
+        if (!extraOptions.contains("--sentinel")) {
+            // Redis writes the file before it replies, so even without fsync a SIGKILL loses nothing.
+            command.addAll(List.of("--save", "", "--appendonly", "yes", "--appendfsync", "no"));
+            command.addAll(List.of("--auto-aof-rewrite-percentage", "0", "--repl-diskless-sync-delay", "0"));
+        }
+        extraOptions.forEach(word -> command.add(word.replace(SECOND_PORT, String.valueOf(secondPort))));
         process =
                 Child.start(new ProcessBuilder(command).directory(folder.path().toFile()));
         Wait.until(
                 "redis-server is ready or has given up",
-                () -> process.hasEnded() || process.output().contains("Ready to accept connections"));
+                () -> process.hasEnded()
+                        || process.output().contains("Ready to accept connections")
+                        || process.output().contains("Sentinel ID is"));
         return !process.hasEnded();
+    }
+
+    /** A server keeps its role there. */
+    private Path settingsFile() {
+        return folder.path().resolve("redis.conf");
+    }
+
+    private void clearSettingsFile() {
+        try {
+            Files.writeString(settingsFile(), "");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private static Object reply(InputStream in) throws IOException {

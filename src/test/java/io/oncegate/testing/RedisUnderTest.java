@@ -1,26 +1,40 @@
 package io.oncegate.testing;
 
+import io.vertx.redis.client.RedisClientType;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /** One Redis as the store. */
-public final class RedisUnderTest implements StoreUnderTest.Server {
-    private static final String PREFIX = "oncegate:{0}:";
+public final class RedisUnderTest extends RedisNodes implements StoreUnderTest.Single {
+    private final Program program;
 
-    private final RedisServer server = RedisServer.start();
+    public RedisUnderTest() {
+        this(Program.REDIS, List.of());
+    }
+
+    public RedisUnderTest(Program program, List<String> options) {
+        super(RedisClientType.STANDALONE, List.of(RedisServer.start(program, options)));
+        this.program = program;
+    }
 
     public RedisServer server() {
-        return server;
+        return nodes().get(0);
+    }
+
+    @Override
+    List<RedisServer> entrances() {
+        return nodes();
+    }
+
+    @Override
+    public RedisServer primaryOf(String key) {
+        return server();
     }
 
     @Override
     public int port() {
-        return server.port();
-    }
-
-    @Override
-    public Map<String, String> settings() {
-        return settingsVia(port());
+        return server().port();
     }
 
     @Override
@@ -29,60 +43,7 @@ public final class RedisUnderTest implements StoreUnderTest.Server {
     }
 
     @Override
-    public void fill(Service user) {
-        server.call("CONFIG", "SET", "maxmemory", "1");
-    }
-
-    @Override
-    public void makeRoom(Service user) {
-        server.call("CONFIG", "SET", "maxmemory", "0");
-    }
-
-    @Override
-    public String contents() {
-        return server.appendOnlyFile();
-    }
-
-    @Override
-    public List<String> leftovers() {
-        return server.keys().stream()
-                .filter(key -> !key.equals(PREFIX + "format"))
-                .filter(key -> !key.startsWith(PREFIX + "q") && !key.startsWith(PREFIX + "#queues:"))
-                .toList();
-    }
-
-    @Override
-    public void setFormat(int version) {
-        server.call("SET", PREFIX + "format", String.valueOf(version));
-    }
-
-    @Override
-    public void pause() {
-        server.pause();
-    }
-
-    @Override
-    public void resume() {
-        server.resume();
-    }
-
-    @Override
-    public void kill() {
-        server.kill();
-    }
-
-    @Override
-    public void restart() {
-        server.restart();
-    }
-
-    @Override
-    public void close() {
-        server.close();
-    }
-
-    @Override
     public String toString() {
-        return "redis";
+        return program.name().toLowerCase(Locale.ROOT);
     }
 }

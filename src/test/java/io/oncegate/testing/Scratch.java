@@ -10,13 +10,20 @@ import java.util.Comparator;
 import java.util.List;
 
 /** A temporary folder that is removed on close. */
-record Scratch(Path path) implements AutoCloseable {
-    static Scratch create() {
+public record Scratch(Path path) implements AutoCloseable {
+    public static Scratch create() {
         try {
             return new Scratch(Files.createTempDirectory("oncegate-test-"));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** A new one with the contents of that folder. */
+    public static Scratch copyOf(Path original) {
+        Scratch copy = create();
+        Child.run("cp", "-R", original + "/.", copy.path.toString());
+        return copy;
     }
 
     /** The bytes of all its files, one character each. */

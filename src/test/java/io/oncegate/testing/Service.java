@@ -20,6 +20,7 @@ public final class Service implements AutoCloseable {
             new HashMap<>(Map.of("QUARKUS_HTTP_HOST", "127.0.0.1", "QUARKUS_HTTP_PORT", "0"));
     private final List<String> systemProperties = new ArrayList<>();
     private final Scratch folder = Scratch.create();
+    private String product = System.getProperty("product.path");
     private volatile Child process;
     private volatile int port;
 
@@ -47,6 +48,12 @@ public final class Service implements AutoCloseable {
 
     public Service env(String name, String value) {
         environment.put(name, value);
+        return this;
+    }
+
+    /** Runs another jar or executable. */
+    public Service product(Path path) {
+        product = path.toString();
         return this;
     }
 
@@ -133,6 +140,15 @@ public final class Service implements AutoCloseable {
         process.kill();
     }
 
+    /** SIGSTOP. */
+    public void pause() {
+        process.signal("STOP");
+    }
+
+    public void resume() {
+        process.signal("CONT");
+    }
+
     /** SIGTERM; it does not wait. */
     public void terminate() {
         process.terminate();
@@ -157,7 +173,7 @@ public final class Service implements AutoCloseable {
     }
 
     private List<String> command() {
-        String product = Objects.requireNonNull(System.getProperty("product.path"), "product.path: run mvn verify");
+        Objects.requireNonNull(product, "product.path: run mvn verify");
         var command = new ArrayList<>(systemProperties);
         if (product.endsWith(".jar")) {
             command.add(

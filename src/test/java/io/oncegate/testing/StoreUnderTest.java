@@ -1,5 +1,7 @@
 package io.oncegate.testing;
 
+import io.oncegate.store.Store;
+import io.vertx.core.Vertx;
 import java.util.List;
 import java.util.Map;
 
@@ -24,12 +26,10 @@ public interface StoreUnderTest extends AutoCloseable {
     @Override
     void close();
 
-    /** A store in a process of its own, which instances can share and lose. */
+    /** A store in processes of its own, which instances can share and lose. */
     interface Server extends StoreUnderTest {
-        int port();
-
-        /** The properties that make a service reach it through another port, such as a {@link TcpProxy}'s. */
-        Map<String, String> settingsVia(int port);
+        /** Opens it in this JVM, as an instance would. */
+        Store open(Vertx vertx);
 
         void pause();
 
@@ -38,5 +38,18 @@ public interface StoreUnderTest extends AutoCloseable {
         void kill();
 
         void restart();
+    }
+
+    /** A server that instances reach at one address, and not at those which it announces. */
+    interface Single extends Server {
+        int port();
+
+        /** The properties that make a service reach it through another port, such as a {@link TcpProxy}'s. */
+        Map<String, String> settingsVia(int port);
+
+        @Override
+        default Map<String, String> settings() {
+            return settingsVia(port());
+        }
     }
 }

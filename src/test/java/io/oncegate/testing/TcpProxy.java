@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.HexFormat;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -65,7 +66,7 @@ public final class TcpProxy implements AutoCloseable {
             var doomed = new AtomicBoolean();
             inThread(() -> copy(client, server, request -> {
                 String text = marker.get();
-                if (text != null && request.contains(text) && marker.compareAndSet(text, null)) {
+                if (text != null && mentions(request, text) && marker.compareAndSet(text, null)) {
                     doomed.set(true);
                 }
                 return true;
@@ -76,6 +77,11 @@ public final class TcpProxy implements AutoCloseable {
                 return !drop;
             });
         }
+    }
+
+    /** The MySQL store writes its values in hexadecimal. */
+    private static boolean mentions(String request, String text) {
+        return request.contains(text) || request.contains(HexFormat.of().formatHex(text.getBytes(ISO_8859_1)));
     }
 
     private static void copy(Socket from, Socket to, Predicate<String> passes) throws IOException {

@@ -1,8 +1,10 @@
 package io.oncegate.testing;
 
+import io.vertx.core.Future;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
@@ -25,6 +27,13 @@ public final class Wait {
 
     public static void untilAsserted(ThrowingRunnable assertion) {
         patiently().untilAsserted(assertion);
+    }
+
+    public static <T> T result(Future<T> future) {
+        return future.toCompletionStage()
+                .toCompletableFuture()
+                .orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS)
+                .join();
     }
 
     public static void untilPast(Instant instant) {

@@ -88,10 +88,12 @@ public final class MySqlBackend implements Backend {
         }
 
         private Future<?> send(MySqlBatch batch) {
-            return hold.send(batch.message(namespace, requireNonNull(database))).map(results -> {
-                batch.answerFrom(new Results(results));
-                return batch;
-            });
+            return batch.message(namespace, requireNonNull(database))
+                    .sendOn(hold)
+                    .map(results -> {
+                        batch.answerFrom(results);
+                        return batch;
+                    });
         }
 
         private Future<?> finish(MySqlBatch batch) {
@@ -111,10 +113,10 @@ public final class MySqlBackend implements Backend {
             if (!readRecentWrite || requireNonNull(database).hasBinaryLog()) {
                 return Future.succeededFuture();
             }
-            return hold.send(new Sql(namespace)
-                            .touch(stamps.incrementAndGet())
-                            .commit()
-                            .toString())
+            return new Sql(namespace)
+                    .touch(stamps.incrementAndGet())
+                    .commit()
+                    .sendOn(hold)
                     .<Void>mapEmpty()
                     .recover(failure ->
                             Database.errorCode(failure) == DEADLOCK ? sync(true) : Future.failedFuture(failure));

@@ -82,7 +82,7 @@ final class MySqlBatch {
         return batch;
     }
 
-    String message(String namespace, Database database) {
+    Sql message(String namespace, Database database) {
         Sql sql = new Sql(namespace);
         if (!writes.isEmpty()) {
             sql.begin().readClock().write(writes.values(), stamp, database);
@@ -95,7 +95,7 @@ final class MySqlBatch {
         pageLimits.forEach((page, limit) -> sql.page(page.query(), limit, whole));
         counts.forEach(count -> sql.count(count.index()));
         // Where autocommit is off, the reads have begun a transaction.
-        return sql.commit().toString();
+        return sql.commit();
     }
 
     void answerFrom(Results results) {

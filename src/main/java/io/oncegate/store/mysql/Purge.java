@@ -55,15 +55,14 @@ final class Purge {
 
     private Future<Integer> deleteSome(Connections.Hold hold) {
         Sql find = new Sql(namespace).readClock().expiredKeys(MAX_ROWS).commit();
-        return hold.send(find.toString()).compose(found -> {
-            Results results = new Results(found);
+        return find.sendOn(hold).compose(results -> {
             results.number();
             List<String> keys = results.keys();
             if (keys.isEmpty()) {
                 return Future.succeededFuture(0);
             }
             Sql delete = new Sql(namespace).begin().deleteIfExpired(keys).commit();
-            return hold.send(delete.toString()).map(keys.size());
+            return delete.sendOn(hold).map(keys.size());
         });
     }
 }

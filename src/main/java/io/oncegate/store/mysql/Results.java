@@ -7,6 +7,7 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.Function;
 
@@ -14,7 +15,9 @@ import java.util.function.Function;
 final class Results {
     private static final int TAIL = 7;
 
+    private final BitSet selecting;
     private RowSet<Row> next;
+    private int statement;
 
     /** A row; {@code record} lacks bytes if it is larger than a head and was not read whole. */
     record Found(Stored record, int size) {
@@ -23,7 +26,8 @@ final class Results {
         }
     }
 
-    Results(RowSet<Row> first) {
+    Results(RowSet<Row> first, BitSet selecting) {
+        this.selecting = selecting;
         this.next = first;
     }
 
@@ -56,7 +60,7 @@ final class Results {
 
     /** Skips the statements that select nothing. */
     private <T> List<T> rows(Function<Row, T> reading) {
-        while (next.columnsNames() == null || next.columnsNames().isEmpty()) {
+        while (!selecting.get(statement++)) {
             next = next.next();
         }
         List<T> values = new ArrayList<>(next.size());

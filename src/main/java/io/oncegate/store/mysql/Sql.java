@@ -7,6 +7,8 @@ import io.oncegate.store.Draft;
 import io.oncegate.store.PageQuery;
 import io.oncegate.store.StoreTime;
 import io.oncegate.store.Stored;
+import io.vertx.core.Future;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.HexFormat;
 
@@ -29,6 +31,11 @@ final class Sql {
     private final StringBuilder text = new StringBuilder(1_024);
     private final String namespace;
 
+    /** Which statements select. The client cannot tell: it gives the others the columns of the last that did. */
+    private final BitSet selecting = new BitSet();
+
+    private int statements;
+
     Sql(String namespace) {
         this.namespace = "X'" + HEX.formatHex(namespace.getBytes(US_ASCII)) + "'";
     }
@@ -41,17 +48,20 @@ final class Sql {
 
     /** No result. Gap locks, which another isolation level takes, would make batches deadlock. */
     Sql begin() {
-        return add("SET TRANSACTION ISOLATION LEVEL READ COMMITTED; START TRANSACTION;");
+        return add("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
+                .end()
+                .add("START TRANSACTION")
+                .end();
     }
 
     /** No result. */
     Sql commit() {
-        return add("COMMIT;");
+        return add("COMMIT").end();
     }
 
     /** Its result is the time, which the statements after it go by. */
     Sql readClock() {
-        return add("SET " + NOW + " = " + CLOCK + "; SELECT " + NOW + ";");
+        return add("SET " + NOW + " = " + CLOCK).end().add("SELECT " + NOW).endSelect();
     }
 
     /**
@@ -78,54 +88,65 @@ final class Sql {
                 written_at = IF(old.stamp = STAMP, new.written_at, old.written_at),
                 size = IF(old.stamp = STAMP, new.size, old.size),
                 head = IF(old.stamp = STAMP, new.head, old.head),
-                tail = IF(old.stamp = STAMP, new.tail, old.tail);""";
+                tail = IF(old.stamp = STAMP, new.tail, old.tail)""";
         return add(database.isMariaDb() ? "" : " AS offered")
                 .add(update.replaceAll("new\\.(\\w+)", offered)
                         .replace("old.", "oncegate_records.")
                         .replace("NOW", NOW)
-                        .replace("STAMP", Long.toString(stamp)));
+                        .replace("STAMP", Long.toString(stamp)))
+                .end();
     }
 
     /** Its result is the keys that lack the stamp. */
     Sql unstampedKeys(Collection<String> keys, long stamp) {
-        return add("SELECT id").from(keys).add(" AND stamp <> " + stamp + ";");
+        return add("SELECT id").from(keys).add(" AND stamp <> " + stamp).endSelect();
     }
 
     /** Its result is the keys' rows, expired ones too, but for those that have the stamp. */
     Sql unstampedRows(Collection<String> keys, long stamp, boolean whole) {
-        return select(whole).from(keys).add(" AND stamp <> " + stamp + ";");
+        return select(whole).from(keys).add(" AND stamp <> " + stamp).endSelect();
     }
 
     /** Its result is up to {@code limit} rows; a second one is the due time of the row after them. */
     Sql page(PageQuery query, int limit, boolean whole) {
         select(whole).fromIndex(query).add(query.onlyDue() ? " AND due <= " + NOW : "");
-        add(" ORDER BY due, id LIMIT " + (limit + 1) + "; SELECT due").fromIndex(query);
-        return add(query.onlyDue() ? " AND due > " + NOW + " ORDER BY due LIMIT 1;" : " LIMIT 0;");
+        add(" ORDER BY due, id LIMIT " + (limit + 1))
+                .endSelect()
+                .add("SELECT due")
+                .fromIndex(query);
+        return add(query.onlyDue() ? " AND due > " + NOW + " ORDER BY due LIMIT 1" : " LIMIT 0")
+                .endSelect();
     }
 
     Sql count(String index) {
-        return add("SELECT COUNT(*)").fromIndex(index).add(";");
+        return add("SELECT COUNT(*)").fromIndex(index).endSelect();
     }
 
     /** Its result is keys. */
     Sql expiredKeys(int limit) {
-        return add("SELECT id").fromIndex("").add(" AND due <= " + NOW + " LIMIT " + limit + ";");
+        return add("SELECT id")
+                .fromIndex("")
+                .add(" AND due <= " + NOW + " LIMIT " + limit)
+                .endSelect();
     }
 
     /** No result. It goes by the primary key, to lock in the same order as a write. */
     Sql deleteIfExpired(Collection<String> keys) {
-        return add("DELETE oncegate_records").from(keys).add(" AND place = X'' AND due <= " + NOW + ";");
+        return add("DELETE oncegate_records")
+                .from(keys)
+                .add(" AND place = X'' AND due <= " + NOW)
+                .end();
     }
 
     /** No result. It changes an expired row, so that there is something to commit. */
     Sql touch(long stamp) {
         return add("INSERT INTO oncegate_records (namespace, " + COLUMNS + ", tail, stamp) VALUES (" + namespace
-                + ", X'', 0, X'', 0, 0, 0, X'', X'', " + stamp + ") ON DUPLICATE KEY UPDATE stamp = " + stamp + ";");
+                        + ", X'', 0, X'', 0, 0, 0, X'', X'', " + stamp + ") ON DUPLICATE KEY UPDATE stamp = " + stamp)
+                .end();
     }
 
-    @Override
-    public String toString() {
-        return text.toString();
+    Future<Results> sendOn(Connections.Hold hold) {
+        return hold.send(text.toString()).map(first -> new Results(first, selecting));
     }
 
     private void row(Command.OnKey write, long stamp) {
@@ -190,6 +211,16 @@ final class Sql {
     private Sql number(long number) {
         text.append(number).append(',');
         return this;
+    }
+
+    private Sql endSelect() {
+        selecting.set(statements);
+        return end();
+    }
+
+    private Sql end() {
+        statements++;
+        return add(";");
     }
 
     private Sql add(String words) {
