@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.time.Instant;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +59,8 @@ public final class JsonWriter {
     }
 
     public JsonWriter instant(String name, long epochMillis) {
-        return field(name, Instant.ofEpochMilli(epochMillis).toString());
+        byte[] text = Rfc3339.format(epochMillis);
+        return name(name).write(() -> generator.writeRawUTF8String(text, 0, text.length));
     }
 
     public <T> JsonWriter array(String name, Iterable<T> items, BiConsumer<JsonWriter, T> writeItem) {

@@ -15,9 +15,23 @@ public final class Durations {
     private static final Pattern WEEKS = Pattern.compile("p(\\d{1,9})w");
     private static final BigDecimal MOST = BigDecimal.valueOf(Long.MAX_VALUE);
 
+    /** Programs send the same duration again and again, and reading one is a measurable part of a call. */
+    private static volatile Parsed latest = new Parsed("0s", Duration.ZERO);
+
+    private record Parsed(String text, Duration duration) {}
+
     private Durations() {}
 
     public static Duration parse(String field, String text) {
+        Parsed known = latest;
+        if (!known.text().equals(text)) {
+            known = new Parsed(text, read(field, text));
+            latest = known;
+        }
+        return known.duration();
+    }
+
+    private static Duration read(String field, String text) {
         String plain = text.strip().toLowerCase(Locale.ROOT);
         Matcher amount = SHORT.matcher(plain);
         if (!amount.matches()) {
