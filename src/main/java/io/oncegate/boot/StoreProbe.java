@@ -24,7 +24,8 @@ public class StoreProbe {
         if (write.isComplete()) {
             Bits random = Bits.random();
             Draft shortLived = new Draft(random.low(), new byte[1], null, StoreTime.AT_WRITE + 1);
-            write = store.create(KeySpace.PROBE.key(random), shortLived);
+            // The write reaches one shard, and a count reaches all.
+            write = Future.all(store.create(KeySpace.PROBE.key(random), shortLived), store.count("probes"));
         }
         return write;
     }

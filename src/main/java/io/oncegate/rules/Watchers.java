@@ -18,6 +18,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Wakes calls that wait for a record to change. A waiter marks the record as watched; whoever then changes it leaves a
@@ -96,8 +97,15 @@ public final class Watchers {
 
     void announceChange(Stored replaced) {
         String signal = signalOf(replaced);
-        store.create(
-                signal, new Draft(replaced.version(), new byte[] {RecordWriter.FORMAT}, SIGNALS, StoreTime.AT_WRITE));
+        Draft draft = new Draft(replaced.version(), new byte[] {RecordWriter.FORMAT}, SIGNALS, StoreTime.AT_WRITE);
+        long began = System.nanoTime();
+        store.create(signal, draft).onSuccess(reply -> {
+            // A slow commit may have shown the signal only after every poll had passed its time.
+            Stored written = reply.current();
+            if (written != null && TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began) >= OVERLAP_MS) {
+                store.replace(written, draft);
+            }
+        });
         loop.runOnContext(ignored -> wake(signal));
     }
 
