@@ -1,0 +1,111 @@
+package io.oncegate.boot.gateway;
+
+import static io.oncegate.boot.SettingChecks.checked;
+import static io.oncegate.boot.SettingChecks.wrong;
+
+import io.oncegate.boot.HttpRules;
+import io.oncegate.boot.SettingChecks;
+import io.oncegate.boot.gateway.GatewaySettings.RouteSettings;
+import io.oncegate.boot.gateway.GatewaySettings.UpstreamSettings;
+import io.oncegate.gateway.Origin;
+import io.oncegate.gateway.Route;
+import io.oncegate.gateway.Routes;
+import io.oncegate.gateway.Upstream;
+import io.oncegate.http.retry.RetryPolicy;
+import io.oncegate.rules.Durations;
+import io.oncegate.rules.Limits;
+import io.vertx.core.Vertx;
+import io.vertx.core.net.HostAndPort;
+import java.net.URI;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Checks the settings of upstreams and routes, and makes the routes of them. */
+final class RouteTable {
+    private static final String MISSING = "is missing";
+
+    private RouteTable() {}
+
+    /** By their prefixes. */
+    static Map<String, Route> read(Vertx vertx, GatewaySettings settings, HttpRules rules, Set<String> tenants) {
+        Map<String, Upstream> upstreams = new TreeMap<>();
+        settings.upstreams().forEach((name, upstream) -> upstreams.put(name, upstream(vertx, name, upstream)));
+        Map<String, Route> routes = new HashMap<>();
+        new TreeMap<>(settings.gateway().routes()).forEach((name, route) -> {
+            String setting = "oncegate.gateway.routes." + name;
+            String path = route.path().orElseThrow(() -> wrong(setting + ".path", MISSING));
+            String prefix = checked(() -> Routes.prefix(setting + ".path", path));
+            if (routes.put(prefix, route(setting, route, upstreams, rules, tenants)) != null) {
+                throw wrong(setting + ".path", "is also the path of another route");
+            }
+        });
+        return routes;
+    }
+
+    private static Route route(
+            String setting,
+            RouteSettings route,
+            Map<String, Upstream> upstreams,
+            HttpRules rules,
+            Set<String> tenants) {
+        String name = route.upstream()
+                .orElseThrow(() -> wrong(setting + ".upstream", MISSING))
+                .strip();
+        Upstream upstream = upstreams.get(name);
+        if (upstream == null) {
+            // Not shown, since people put a URL here, and it may hold a secret.
+            throw wrong(
+                    setting + ".upstream", "must be a name under oncegate.upstreams, which has " + upstreams.keySet());
+        }
+        String tenant = route.tenant().strip();
+        if (!tenants.contains(tenant)) {
+            throw wrong(setting + ".tenant", "names " + tenant + ", which is not under oncegate.tenants");
+        }
+        return Route.of(
+                upstream,
+                tenant,
+                route.requireKey(),
+                route.submitLock()
+                        .map(text -> duration(setting + ".submit-lock", text))
+                        .orElse(0L),
+                route.replay(),
+                rules.callers(setting, route.callers()),
+                rules.policy(setting, route.idempotency()));
+    }
+
+    private static Upstream upstream(Vertx vertx, String name, UpstreamSettings upstream) {
+        String setting = "oncegate.upstreams." + name;
+        if (upstream.attempts() < 1 || upstream.attempts() > RetryPolicy.MAX_ATTEMPTS) {
+            throw wrong(setting + ".attempts", "must be from 1 to " + RetryPolicy.MAX_ATTEMPTS);
+        }
+        return new Upstream(
+                vertx,
+                name,
+                upstream.urls().orElseThrow(() -> wrong(setting + ".urls", MISSING)).stream()
+                        .map(url -> origin(setting + ".urls", url))
+                        .toList(),
+                new RetryPolicy(
+                        upstream.attempts(),
+                        duration(setting + ".timeout", upstream.timeout()),
+                        upstream.idempotent()));
+    }
+
+    private static Origin origin(String setting, String text) {
+        URI url = SettingChecks.httpUrl(setting, text);
+        if (!url.getRawPath().matches("/?") || url.getRawQuery() != null || url.getRawFragment() != null) {
+            throw wrong(setting, "can have no path or query, since the gateway keeps those of each request");
+        }
+        boolean tls = url.getScheme().equalsIgnoreCase("https");
+        HostAndPort address = HostAndPort.parseAuthority(url.getRawAuthority(), tls ? 443 : 80);
+        if (address == null || address.host().isEmpty() || address.port() < 1) {
+            throw wrong(setting, "must name a host, and a port from 1 to 65535 or none");
+        }
+        return new Origin(tls, address.host().replaceAll("[\\[\\]]", ""), address.port(), url.getRawAuthority());
+    }
+
+    private static long duration(String setting, String text) {
+        return checked(() -> Limits.duration(setting, Durations.parse(setting, text)));
+    }
+}

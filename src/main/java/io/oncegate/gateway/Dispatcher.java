@@ -1,0 +1,148 @@
+package io.oncegate.gateway;
+
+import static java.util.Objects.requireNonNull;
+
+import io.oncegate.Refusal;
+import io.oncegate.RefusedException;
+import io.oncegate.gateway.UpstreamCall.Answered;
+import io.oncegate.gateway.UpstreamCall.Failed;
+import io.oncegate.http.Admission;
+import io.oncegate.http.Caller;
+import io.oncegate.http.DuplicateSubmits;
+import io.oncegate.http.Fingerprint;
+import io.oncegate.http.HeldClaim;
+import io.oncegate.http.Idempotency;
+import io.oncegate.http.IdempotencyKey;
+import io.oncegate.http.IdempotencyPolicy;
+import io.oncegate.http.Once;
+import io.oncegate.rules.Bits;
+import io.oncegate.rules.Wait;
+import io.vertx.core.Future;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import java.util.Locale;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Decides for each request whether it is passed on, run once, replayed or refused. */
+public final class Dispatcher {
+    private static final int MAX_RETRIED_BODY = 1 << 20;
+    private static final int MAX_GUARDED_BODY = 10 << 20;
+
+    /** A longer body is fingerprinted by a worker, so that the loop's other requests do not wait. */
+    private static final int QUICK_TO_FINGERPRINT = 256 << 10;
+
+    private final Routes<Route> routes;
+    private final Idempotency idempotency;
+    private final DuplicateSubmits duplicates;
+
+    public Dispatcher(Routes<Route> routes, Idempotency idempotency, DuplicateSubmits duplicates) {
+        this.routes = routes;
+        this.idempotency = idempotency;
+        this.duplicates = duplicates;
+    }
+
+    /** Completes when the answer is written and its outcome stored. A failure, thrown or returned, is not yet sent. */
+    Future<Void> serve(Exchange exchange) {
+        HttpServerRequest request = exchange.request;
+        Route route = routes.find(request.path());
+        if (!isUnsafe(request.method().name())) {
+            return pass(exchange, route);
+        }
+        String key = IdempotencyKey.of(request.headers());
+        if (key == null && route.requireKey()) {
+            throw Idempotency.keyMissing();
+        }
+        IdempotencyPolicy policy = key == null ? route.submits() : route.keys();
+        if (policy == null) {
+            return pass(exchange, route);
+        }
+        Future<Caller> found = route.callers().of(request.headers(), null);
+        if (!found.isComplete()) {
+            exchange.holdBody();
+        }
+        return exchange.loop
+                .resume(found)
+                .compose(caller -> key == null && caller.knownOrAllCredentials() == null
+                        ? pass(exchange, route)
+                        : guard(exchange, route, policy, caller, key));
+    }
+
+    /** In any letter case, since some servers take {@code post} for POST. */
+    private static boolean isUnsafe(String method) {
+        return switch (method.toUpperCase(Locale.ROOT)) {
+            case "POST", "PUT", "PATCH", "DELETE" -> true;
+            default -> false;
+        };
+    }
+
+    private static Future<Void> pass(Exchange exchange, Route route) {
+        return exchange.readBody(MAX_RETRIED_BODY).compose(body -> {
+            UpstreamCall call = new UpstreamCall(exchange, route.upstream(), body, false, Attempt.STREAM);
+            Future<UpstreamCall.Outcome> outcome = call.start();
+            exchange.onHangUp(call::cancel);
+            return outcome.compose(ended -> ended instanceof Answered answered
+                    ? answered.reply().passTo(exchange)
+                    : exchange.refuse(((Failed) ended).refusal()));
+        });
+    }
+
+    private Future<Void> guard(
+            Exchange exchange, Route route, IdempotencyPolicy policy, Caller caller, @Nullable String key) {
+        HttpServerRequest request = exchange.request;
+        String method = request.method().name();
+        return exchange.readBody(MAX_GUARDED_BODY)
+                .compose(body -> fingerprint(exchange, body).compose(fingerprint -> {
+                    Once once = key == null
+                            ? requireNonNull(
+                                    Once.submit(route.tenant(), caller, null, method, request.path(), fingerprint))
+                            : Once.keyed(route.tenant(), caller, key, method, request.path(), fingerprint);
+                    return admit(exchange, route, policy, once, body);
+                }));
+    }
+
+    private Future<Void> admit(Exchange exchange, Route route, IdempotencyPolicy policy, Once once, Body body) {
+        Wait wait = new Wait(policy.waitTime());
+        exchange.onHangUp(wait::abandon);
+        return exchange.loop.resume(idempotency.begin(once, policy, wait)).transform(begun -> {
+            if (begun.result() instanceof HeldClaim claim) {
+                return new GuardedCall(exchange, claim, policy, once.lapses()).run(route.upstream(), body);
+            }
+            if (!route.replay() && (begun.succeeded() || isRepeat(begun.cause()))) {
+                return exchange.refuse(duplicates.refusal());
+            }
+            return begun.result() instanceof Admission.Replay replay
+                    ? exchange.send(replay.answer())
+                    : exchange.refuse(begun.cause());
+        });
+    }
+
+    private static boolean isRepeat(Throwable failure) {
+        return failure instanceof RefusedException refused
+                && (refused.refusal() == Refusal.IN_PROGRESS || refused.refusal() == Refusal.ALREADY_DONE);
+    }
+
+    private static Future<Bits> fingerprint(Exchange exchange, Body body) {
+        if (!body.isWhole()) {
+            return Future.failedFuture(
+                    exchange.isLongerThan(MAX_GUARDED_BODY)
+                            ? new RefusedException(
+                                    Refusal.TOO_LARGE,
+                                    "A request that runs once can have a body of 10 MiB. Send a larger one with no"
+                                            + " key, on a route with no submit lock.")
+                            : new RefusedException(
+                                    Refusal.OVERLOADED, "Too many uploads are under way. Send it again shortly."));
+        }
+        HttpServerRequest request = exchange.request;
+        String type = request.getHeader(HttpHeaders.CONTENT_TYPE);
+        Supplier<Bits> print = () -> Fingerprint.of(
+                request.method().name(),
+                request.path(),
+                request.query(),
+                type,
+                body.start().getBytes());
+        return body.start().length() <= QUICK_TO_FINGERPRINT
+                ? Future.succeededFuture(print.get())
+                : exchange.loop.context.executeBlocking(print::get, false);
+    }
+}

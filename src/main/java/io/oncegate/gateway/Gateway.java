@@ -1,0 +1,150 @@
+package io.oncegate.gateway;
+
+import io.netty.channel.Channel;
+import io.netty.channel.EventLoop;
+import io.netty.util.concurrent.EventExecutor;
+import io.oncegate.Refusal;
+import io.oncegate.RefusedException;
+import io.oncegate.http.retry.RetryPolicy;
+import io.oncegate.rules.Errands;
+import io.oncegate.rules.Futures;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.impl.ContextInternal;
+import io.vertx.core.impl.VertxInternal;
+import io.vertx.core.net.TrustOptions;
+import io.vertx.core.net.impl.ConnectionBase;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The gateway's listener, served by every event loop. A request stays on one, with its upstream connection. */
+public final class Gateway {
+    private static final int MAX_REQUEST_LINE = 16 << 10;
+    private static final int MAX_HEADERS = 64 << 10;
+    private static final int CHUNK = 64 << 10;
+    private static final long HANDSHAKE_SECONDS = 5;
+
+    /** For a request that is on its way when the listener closes. */
+    private static final long GRACE_MS = 250;
+
+    private final Dispatcher dispatcher;
+    private final Errands errands;
+    private final BodyMemory memory = new BodyMemory();
+    private final List<Loop> loops = new ArrayList<>();
+    private volatile @Nullable Channel listener;
+
+    /** @param trust the authorities for upstreams' certificates, or null for the runtime's own */
+    public Gateway(Vertx vertx, Dispatcher dispatcher, Errands errands, @Nullable TrustOptions trust) {
+        this.dispatcher = dispatcher;
+        this.errands = errands;
+        HttpClientOptions upstreams = new HttpClientOptions()
+                .setConnectTimeout(RetryPolicy.CONNECT_TIMEOUT_MS)
+                .setSslHandshakeTimeout(HANDSHAKE_SECONDS)
+                .setTrustOptions(trust)
+                .setVerifyHost(true)
+                .setMaxHeaderSize(MAX_HEADERS)
+                .setMaxChunkSize(CHUNK)
+                // Its pool is not used, so it needs no cleaner.
+                .setPoolCleanerPeriod(0);
+        VertxInternal internal = (VertxInternal) vertx;
+        for (EventExecutor thread : internal.getEventLoopGroup()) {
+            ContextInternal context = internal.createEventLoopContext(
+                    (EventLoop) thread, null, Thread.currentThread().getContextClassLoader());
+            loops.add(new Loop(context, upstreams));
+        }
+    }
+
+    /**
+     * Returns the port, which is a free one if 0 was asked for.
+     *
+     * @param idleMillis after which a client's connection that carries nothing is closed
+     */
+    public Future<Integer> listen(String host, int port, long idleMillis) {
+        HttpServerOptions options = new HttpServerOptions()
+                .setHost(host)
+                // Servers share a free port when they ask for the same negative one.
+                .setPort(port == 0 ? -81 : port)
+                .setIdleTimeoutUnit(TimeUnit.SECONDS)
+                .setIdleTimeout((int) TimeUnit.MILLISECONDS.toSeconds(idleMillis))
+                .setMaxInitialLineLength(MAX_REQUEST_LINE)
+                .setMaxHeaderSize(MAX_HEADERS)
+                .setMaxChunkSize(CHUNK)
+                .setHttp2ClearTextEnabled(false)
+                .setPerFrameWebSocketCompressionSupported(false)
+                .setPerMessageWebSocketCompressionSupported(false);
+        return onEachLoop(loop -> server(loop, options).listen())
+                .map(servers -> servers.get(0).actualPort());
+    }
+
+    /** Clients are served as before, and told to take their next request elsewhere. */
+    public Future<?> drain() {
+        return onEachLoop(loop -> {
+            loop.drain();
+            return Future.succeededFuture();
+        });
+    }
+
+    /** Takes no more connections or requests. Those that run are errands, for which the shutdown waits. */
+    public Future<?> stop() {
+        Channel open = listener;
+        if (open != null) {
+            // Closing the servers would close their connections too.
+            var unused = open.close();
+        }
+        return onEachLoop(loop -> {
+            loop.drain();
+            return loop.context
+                    .owner()
+                    .timer(open == null ? 1 : GRACE_MS, TimeUnit.MILLISECONDS)
+                    .andThen(over -> loop.stop());
+        });
+    }
+
+    private HttpServer server(Loop loop, HttpServerOptions options) {
+        return loop.context
+                .owner()
+                .createHttpServer(options)
+                .connectionHandler(connection -> {
+                    // A client that resets its connection is no news for the log.
+                    connection.exceptionHandler(failure -> {});
+                    if (listener == null) {
+                        listener = ((ConnectionBase) connection).channel().parent();
+                    }
+                })
+                .requestHandler(request -> serve(loop, request));
+    }
+
+    private void serve(Loop loop, HttpServerRequest request) {
+        Exchange exchange = new Exchange(loop, request, memory.new Share());
+        Future<Void> served;
+        try {
+            exchange.admit();
+            if (loop.isStopped()) {
+                throw new RefusedException(Refusal.OVERLOADED, "This instance is stopping. Send it again shortly.");
+            }
+            served = dispatcher.serve(exchange);
+        } catch (RuntimeException failure) {
+            served = Future.failedFuture(failure);
+        }
+        errands.track(served.recover(exchange::refuse).onComplete(ended -> exchange.releaseMemory()));
+    }
+
+    private <T> Future<List<T>> onEachLoop(Function<Loop, Future<T>> action) {
+        List<Future<T>> results = new ArrayList<>();
+        for (Loop loop : loops) {
+            Promise<T> result = Promise.promise();
+            loop.context.runOnContext(
+                    now -> Future.succeededFuture(loop).compose(action).onComplete(result));
+            results.add(result.future());
+        }
+        return Futures.all(results);
+    }
+}

@@ -1,0 +1,74 @@
+package io.oncegate.gateway;
+
+import io.oncegate.gateway.UpstreamCall.Answered;
+import io.oncegate.gateway.UpstreamCall.NeverSent;
+import io.oncegate.gateway.UpstreamCall.Outcome;
+import io.oncegate.gateway.UpstreamCall.Unanswered;
+import io.oncegate.http.Answer;
+import io.oncegate.http.Ending;
+import io.oncegate.http.HeldClaim;
+import io.oncegate.http.IdempotencyPolicy;
+import io.oncegate.http.Problems;
+import io.vertx.core.Future;
+import org.jspecify.annotations.Nullable;
+
+/** The one run of a request that holds a claim or a submit lock. It goes on if its client hangs up. */
+final class GuardedCall {
+    private final Exchange exchange;
+    private final HeldClaim claim;
+    private final IdempotencyPolicy policy;
+    private final boolean isLock;
+
+    GuardedCall(Exchange exchange, HeldClaim claim, IdempotencyPolicy policy, boolean isLock) {
+        this.exchange = exchange;
+        this.claim = claim;
+        this.policy = policy;
+        this.isLock = isLock;
+    }
+
+    Future<Void> run(Upstream upstream, Body body) {
+        int gatherLimit = Math.max(policy.maxStoredResponse(), Attempt.SHORT);
+        return new UpstreamCall(exchange, upstream, body, !isLock, gatherLimit)
+                .start()
+                .compose(this::conclude)
+                // Whatever went wrong here, the claim is not renewed for ever.
+                .onFailure(fault -> claim.giveUp());
+    }
+
+    /** The store has the outcome before the client hears of it, so that a retry at once finds it there. */
+    private Future<Void> conclude(Outcome outcome) {
+        if (outcome instanceof Answered answered) {
+            return settle(answered).compose(stored -> answered.reply().passTo(exchange));
+        }
+        if (outcome instanceof NeverSent unsent) {
+            return exchange.loop.resume(claim.release()).compose(released -> exchange.refuse(unsent.refusal()));
+        }
+        return isLock ? concludeLock((Unanswered) outcome) : concludeClaim((Unanswered) outcome);
+    }
+
+    private Future<Void> concludeClaim(Unanswered silence) {
+        Future<Void> told = exchange.loop.resume(claim.giveUp()).compose(unknown -> exchange.refuse(silence.refusal()));
+        return told.eventually(() -> silence.late().compose(this::settle));
+    }
+
+    /** A lock is never unknown. It is held while an answer can come, and its repeats then get what the first got. */
+    private Future<Void> concludeLock(Unanswered silence) {
+        Future<Void> stored =
+                silence.late().compose(this::settle, none -> claim.complete(Problems.answer(silence.refusal())));
+        return exchange.refuse(silence.refusal()).eventually(() -> exchange.loop.resume(stored));
+    }
+
+    private Future<Void> settle(Answered answered) {
+        Answer answer = answered.reply().toAnswer();
+        Ending ending = policy.endingOf(answer);
+        // "Nothing was done" speaks only for the attempt that it answers.
+        if (ending == Ending.RELEASE && !answered.earlier().stream().allMatch(this::didNothing)) {
+            ending = Ending.UNKNOWN;
+        }
+        return exchange.loop.resume(claim.settle(isLock && ending == Ending.UNKNOWN ? Ending.STORE : ending, answer));
+    }
+
+    private boolean didNothing(@Nullable Reply reply) {
+        return reply != null && policy.endingOf(reply.toAnswer()) == Ending.RELEASE;
+    }
+}

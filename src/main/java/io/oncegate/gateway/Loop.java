@@ -1,0 +1,63 @@
+package io.oncegate.gateway;
+
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.impl.ContextInternal;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** What the requests of one event loop share. Only that loop touches it, so it needs no lock. */
+final class Loop {
+    final ContextInternal context;
+    final Links links;
+    private final Set<Runnable> endless = new HashSet<>();
+    private boolean draining;
+    private boolean stopped;
+
+    Loop(ContextInternal context, HttpClientOptions upstreams) {
+        this.context = context;
+        this.links = new Links(context, upstreams);
+    }
+
+    /** The same outcome, heard on this loop. */
+    <T> Future<T> resume(Future<T> elsewhere) {
+        if (elsewhere.succeeded()) {
+            return Future.succeededFuture(elsewhere.result());
+        }
+        Promise<T> here = context.promise();
+        elsewhere.onComplete(here);
+        return here.future();
+    }
+
+    /** Notes a stream that has no end of its own, and for which a shutdown therefore does not wait. */
+    Future<Void> endless(Future<Void> stream, Runnable cutOff) {
+        if (stopped) {
+            cutOff.run();
+            return stream;
+        }
+        endless.add(cutOff);
+        return stream.onComplete(ended -> endless.remove(cutOff));
+    }
+
+    /** From now on each answer is its connection's last. */
+    void drain() {
+        draining = true;
+    }
+
+    /** From now on requests are refused. */
+    void stop() {
+        draining = true;
+        stopped = true;
+        List.copyOf(endless).forEach(Runnable::run);
+    }
+
+    boolean isDraining() {
+        return draining;
+    }
+
+    boolean isStopped() {
+        return stopped;
+    }
+}

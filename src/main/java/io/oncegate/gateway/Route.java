@@ -1,0 +1,43 @@
+package io.oncegate.gateway;
+
+import io.oncegate.http.Callers;
+import io.oncegate.http.IdempotencyPolicy;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where requests under one path go, and how they are guarded.
+ *
+ * @param replay whether a repeat gets the first answer, or {@code duplicate-submit}
+ * @param keys for requests with a key
+ * @param submits for those without; null if the route has no submit lock
+ */
+public record Route(
+        Upstream upstream,
+        String tenant,
+        boolean requireKey,
+        boolean replay,
+        Callers callers,
+        IdempotencyPolicy keys,
+        @Nullable IdempotencyPolicy submits) {
+    private static final long TIME_TO_STORE_MS = 2_000;
+
+    /** @param submitLock milliseconds, or 0 for none */
+    public static Route of(
+            Upstream upstream,
+            String tenant,
+            boolean requireKey,
+            long submitLock,
+            boolean replay,
+            Callers callers,
+            IdempotencyPolicy configured) {
+        // On a submit lock a repeat waits for as long as the first can run, its late answer included.
+        long longestRun = 2 * upstream.policy().timeout() + TIME_TO_STORE_MS;
+        long wait = !replay ? 0 : submitLock > 0 ? Math.max(longestRun, configured.waitTime()) : configured.waitTime();
+        IdempotencyPolicy keys = configured
+                .withWaitTime(wait)
+                .withTakeover(configured.takeover() || upstream.policy().idempotent());
+        IdempotencyPolicy submits =
+                submitLock > 0 ? keys.withRetention(submitLock).withTakeover(false) : null;
+        return new Route(upstream, tenant, requireKey, replay, callers, keys, submits);
+    }
+}
