@@ -2,6 +2,7 @@ package io.oncegate.boot.service;
 
 import io.oncegate.boot.SettingChecks;
 import io.oncegate.boot.Settings;
+import io.oncegate.boot.gateway.GatewaySettings;
 import io.smallrye.config.ConfigMappings.ConfigClass;
 import java.util.List;
 import java.util.Locale;
@@ -9,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Quarkus refuses an unknown property but ignores an unknown variable, so a mistyped key would leave a door open. */
 final class UnknownVariables {
@@ -33,7 +35,8 @@ final class UnknownVariables {
         if (suspects.isEmpty()) {
             return;
         }
-        List<Pattern> known = ConfigClass.configClass(Settings.class).getProperties().keySet().stream()
+        List<Pattern> known = Stream.of(Settings.class, GatewaySettings.class)
+                .flatMap(mapping -> ConfigClass.configClass(mapping).getProperties().keySet().stream())
                 .map(UnknownVariables::pattern)
                 .toList();
         for (String property : properties) {
@@ -45,8 +48,8 @@ final class UnknownVariables {
         if (!suspects.isEmpty()) {
             throw SettingChecks.wrong(
                     suspects.iterator().next(),
-                    "is no setting. Check its spelling; a queue or tenant whose name has - or _ has to be given"
-                            + " in the form of a property");
+                    "is no setting. Check its spelling; a queue, tenant, route or upstream whose name has - or _"
+                            + " has to be given in the form of a property");
         }
     }
 
