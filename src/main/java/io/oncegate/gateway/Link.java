@@ -47,7 +47,7 @@ final class Link {
     /** Drops what is unwritten: a polite close would wait for an instance that has stopped reading. */
     void close() {
         closed = true;
-        connection.channelHandlerContext().close();
+        var unused = connection.channelHandlerContext().close();
     }
 
     /** Vert.x skips a 100, but would take a 102 for the answer and give the real one to the next request. */

@@ -34,7 +34,7 @@ final class Links {
         this.options = options;
     }
 
-    /** @param careful for a request that cannot be sent twice: an idle connection is checked, at a system call's cost */
+    /** @param careful for a request that is to run once: an idle connection is checked, at a system call's cost */
     Future<Link> take(Instance instance, boolean careful, long now) {
         ArrayDeque<Link> links = idle.get(instance);
         while (links != null && !links.isEmpty()) {

@@ -21,7 +21,7 @@ public record Route(
         @Nullable IdempotencyPolicy submits) {
     private static final long TIME_TO_STORE_MS = 2_000;
 
-    /** @param submitLock milliseconds, or 0 for none */
+    /** Fits the configured policy to the route and its upstream. The submit lock is in milliseconds, or 0 for none. */
     public static Route of(
             Upstream upstream,
             String tenant,

@@ -100,7 +100,7 @@ final class UpstreamCall {
             }
         }
         Instance instance = upstream.nextOf(attempts.preferred(instances));
-        loop.links.take(instance, !repeatable, now).onComplete(taken -> {
+        loop.links.take(instance, keyed || !repeatable, now).onComplete(taken -> {
             Link link = taken.result();
             if (isOver()) {
                 if (link != null) {

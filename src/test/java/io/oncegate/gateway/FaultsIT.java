@@ -14,14 +14,18 @@ import io.oncegate.testing.RawHttp;
 import io.oncegate.testing.RedisUnderTest;
 import io.oncegate.testing.Service;
 import io.oncegate.testing.StoreUnderTest;
+import io.oncegate.testing.Stores.OnEveryStore;
+import io.oncegate.testing.Together;
 import io.oncegate.testing.Wait;
 import io.oncegate.testing.upstream.Backend;
+import io.oncegate.testing.upstream.Call;
 import io.oncegate.testing.upstream.Script;
 import io.oncegate.testing.upstream.Script.Endpoint;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -82,6 +86,30 @@ class FaultsIT {
                     .post("/v1/claims/" + claim + "/resolve", "{'done': false}")
                     .is(204);
             assertThat(as(service, key).post(pay.path, ORDER).body()).isEqualTo(receipt(2));
+        }
+    }
+
+    @Tag("full")
+    @OnEveryStore
+    void everyStoreKeepsAnswersLocksAndUnknownClaims(StoreUnderTest store) {
+        String largest = "é".repeat(1 << 19);
+        Endpoint pay = script.endpoint("/shop", call -> call.answer(200, largest));
+        Endpoint form = script.endpoint("/form");
+        Endpoint broken = script.endpoint("/shop", Call::hangUp);
+        String key = fresh();
+        String brokenKey = fresh();
+        try (Service service = started(store, "30s")) {
+            Api shopper = Gateways.of(service).as("shopper");
+            assertThat(Together.run(16, i -> shopper.post(form.path, ORDER).body()))
+                    .containsOnly(receipt(1));
+            as(service, key).post(pay.path, ORDER).is(200);
+            as(service, brokenKey).post(broken.path, ORDER).is(502);
+            service.restart();
+
+            assertThat(as(service, key).post(pay.path, ORDER).body().equals(largest))
+                    .isTrue();
+            as(service, brokenKey).post(broken.path, ORDER).isProblem(409, "outcome-unknown");
+            assertThat(List.of(pay.runs(), form.runs(), broken.runs())).containsOnly(1);
         }
     }
 

@@ -2,6 +2,7 @@ package io.oncegate.gateway;
 
 import static io.oncegate.testing.upstream.Script.Endpoint.receipt;
 import static io.oncegate.testing.upstream.Script.status;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -61,6 +62,17 @@ class ProxyIT extends OnStage {
         Endpoint page = script.endpoint("/shop");
         RawHttp.call(gateway, "GET", page.path + "/é?订").is(201);
         assertThat(page.only().target).isEqualTo(page.path + "/%C3%A9?%E8%AE%A2");
+    }
+
+    @Test
+    void rawBytesInHeadersPassBothWaysAndAreReplayed() throws IOException {
+        String name = new String("订单.pdf".getBytes(UTF_8), ISO_8859_1);
+        Endpoint page = script.endpoint("/shop", status(200, "X-File: " + name));
+        for (int i = 0; i < 2; i++) {
+            assertThat(RawHttp.call(keyed, "POST", page.path, "X-File: 订单.pdf").header("X-File"))
+                    .isEqualTo(name);
+        }
+        assertThat(page.only().header("X-File")).isEqualTo(name);
     }
 
     @Test

@@ -14,6 +14,7 @@ import io.oncegate.testing.upstream.Script.Endpoint;
 import java.io.IOException;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -199,6 +200,20 @@ class RetriesIT extends OnStage {
     }
 
     @Test
+    void aPostThatComesJustAsTheUpstreamClosesIdleConnectionsDoesNotFail() {
+        Endpoint pay = script.endpoint(stage.ownRoute(), call -> {
+            call.hangUpWhenIdleFor(5_000);
+            call.answer(201, "done", "Keep-Alive: timeout=5");
+        });
+        Together.run(8, i -> {
+            gateway.post(pay.path, ORDER).is(201);
+            Wait.untilPast(Instant.now().plusMillis(4_975 + 3L * i));
+            return gateway.post(pay.path, ORDER).is(201);
+        });
+        assertThat(pay.runs()).isEqualTo(16);
+    }
+
+    @Test
     void aPostIsNotWrittenToAConnectionThatTheUpstreamHasClosed() throws IOException {
         Endpoint pay = script.endpoint(stage.ownRoute(), call -> {
             call.answer(201, "done");
@@ -209,7 +224,7 @@ class RetriesIT extends OnStage {
                 client.post(pay.path, ORDER).answer().is(201);
                 Call last = pay.calls().get(i);
                 while (last.backend.isConnectedTo(last.clientPort)) {
-                    Thread.yield();
+                    Thread.onSpinWait();
                 }
             }
         }

@@ -2,6 +2,7 @@ package io.oncegate.gateway;
 
 import static io.oncegate.gateway.Gateways.route;
 import static io.oncegate.gateway.Gateways.upstream;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.oncegate.testing.Api;
@@ -80,6 +81,8 @@ final class Stage implements AutoCloseable {
         a.close();
         b.close();
         closed.close();
+        // Whatever clients and upstreams did in all those tests, none of it was a fault of the gateway.
+        services.forEach(service -> assertThat(service.log()).doesNotContain("ERROR", "\tat "));
     }
 
     private int nextOwn() {

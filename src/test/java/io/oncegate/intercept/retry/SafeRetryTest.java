@@ -250,8 +250,7 @@ class SafeRetryTest {
         try (var closed = new ClosedPort()) {
             Shop shop = shopAt(closed.port(), a.port());
             Supplier<String> send = () -> shop.upload(upload.id, new ByteArrayInputStream("whole".getBytes(UTF_8)));
-            send.get();
-            send.get();
+            assertThat(List.of(send.get(), send.get())).containsOnly("status 201");
             assertThatThrownBy(send::get).isInstanceOf(ProcessingException.class);
         }
         assertThat(upload.calls())

@@ -107,6 +107,10 @@ public final class Call {
         socket.close();
     }
 
+    public void hangUpWhenIdleFor(int millis) throws IOException {
+        socket.setSoTimeout(millis);
+    }
+
     /** Says nothing until the other side closes the connection. */
     public void stall() throws IOException {
         in.transferTo(OutputStream.nullOutputStream());
