@@ -33,6 +33,14 @@ public abstract class RedisNodes implements StoreUnderTest.Server {
     /** Waits until the nodes agree on their roles, and every replica is online. */
     public void awaitHealth() {}
 
+    /** The replica that would take a primary's place. */
+    public RedisServer replicaOf(RedisServer primary) {
+        return nodes.stream()
+                .filter(node -> node.isOnlineReplicaOf(primary))
+                .findAny()
+                .orElseThrow();
+    }
+
     public List<RedisServer> nodes() {
         return nodes;
     }

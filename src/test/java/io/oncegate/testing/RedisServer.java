@@ -73,6 +73,10 @@ public final class RedisServer implements AutoCloseable {
         Wait.until("the replica is online", () -> isOnlineReplicaOf(primary));
     }
 
+    public void awaitPromotion() {
+        Wait.until("the replica has become the primary", () -> tells("role:master"));
+    }
+
     public boolean isOnlineReplicaOf(RedisServer primary) {
         return tells("master_link_status:up") && primary.tells("port=" + port + ",state=online");
     }

@@ -1,0 +1,102 @@
+package io.oncegate.torture;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.oncegate.testing.Answer;
+import io.oncegate.testing.Api;
+import io.oncegate.testing.Json;
+import io.oncegate.testing.RawHttp;
+import io.oncegate.torture.Fact.OperationSeen;
+import io.oncegate.torture.Fact.Outcome;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+
+/** One thread's connection to one instance. It never sends a request again by itself. */
+final class Caller implements AutoCloseable {
+    private final Instance instance;
+    private final History history;
+    private RawHttp connection;
+
+    /** A call's answer and when it ran. The status is 0 if the call may or may not have taken effect. */
+    record Call(long began, long ended, int status, JsonNode json) {
+        String text(String field) {
+            return json.path(field).asText();
+        }
+
+        String problem() {
+            return text("type").replace("urn:oncegate:", "");
+        }
+
+        OperationSeen saw(JsonNode operation) {
+            String state = operation.get("state").asText();
+            String value =
+                    operation.path("result").asText() + operation.path("error").asText();
+            return new OperationSeen(
+                    operation.get("id").asText(),
+                    began,
+                    ended,
+                    millis(operation, "/createdAt"),
+                    millis(operation, "/deadline"),
+                    state.equals("pending") ? null : new Outcome(state, value, millis(operation, "/settledAt")));
+        }
+
+        private static long millis(JsonNode node, String pointer) {
+            return Json.instant(node, pointer).toEpochMilli();
+        }
+    }
+
+    Caller(Instance instance, History history) {
+        this.instance = instance;
+        this.history = history;
+    }
+
+    static void pause(long millis) {
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(millis));
+    }
+
+    /** @param body JSON with single quotes, or null for a GET */
+    Call call(String key, String path, String body, int... promised) {
+        history.about(key);
+        long began = System.currentTimeMillis();
+        Optional<Answer> answer = send(path, body).filter(any -> any.status() != 503);
+        long ended = System.currentTimeMillis();
+        if (answer.isPresent()
+                && IntStream.of(promised)
+                        .anyMatch(status -> status == answer.get().status())) {
+            history.answered.increment();
+            return new Call(began, ended, answer.get().status(), answer.get().json());
+        }
+        answer.ifPresent(other -> history.add(new Fact.Surprise(key, path + ": " + other)));
+        history.unanswered.increment();
+        pause(25);
+        return new Call(began, ended, 0, Json.tree("{}"));
+    }
+
+    @Override
+    public void close() {
+        try (RawHttp open = connection) {
+            connection = null;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Optional<Answer> send(String path, String body) {
+        try {
+            if (connection == null) {
+                Optional<Api> api = instance.api();
+                if (api.isEmpty()) {
+                    return Optional.empty();
+                }
+                connection = new RawHttp(api.get());
+            }
+            return Optional.of((body == null ? connection.head("GET", path, 0) : connection.post(path, body)).answer());
+        } catch (IOException broken) {
+            close();
+            return Optional.empty();
+        }
+    }
+}

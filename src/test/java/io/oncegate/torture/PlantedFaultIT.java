@@ -1,0 +1,98 @@
+package io.oncegate.torture;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.oncegate.testing.Scratch;
+import io.oncegate.torture.Checker.Guarantee;
+import io.oncegate.torture.Checker.Violation;
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** The run can fail: one line of the rules is changed in a copy of the jar, and the checker has to notice. */
+@Tag("full")
+@EnabledIfSystemProperty(named = "product.path", matches = ".*\\.jar")
+class PlantedFaultIT {
+    enum Planted {
+        UNKNOWN_CLAIMS_ARE_TAKEN_OVER(
+                Guarantee.AT_MOST_ONCE, "claim/ClaimRules", "request.takeover() && !sameToken", "!sameToken"),
+        THE_SWEEP_DECIDES_AND_NOT_THE_DEADLINE(
+                Guarantee.ONE_OUTCOME,
+                "operation/OperationRules",
+                "settle(operation.at(now), report, false, now)",
+                "settle(operation, report, false, now)"),
+        A_LATE_RESULT_REPLACES_THE_WAITING_EVENTS(
+                Guarantee.NO_LOST_EVENT,
+                "operation/OperationRules",
+                "operation.outbox().plus(EventType.LATE_RESULT",
+                "Outbox.emptySince(now).plus(EventType.LATE_RESULT"),
+        A_COMPLETION_AFTER_THE_LEASE_IS_NOT_WRITTEN(
+                Guarantee.ACKNOWLEDGED_MEANS_STORED,
+                "claim/ClaimRules",
+                "ok(claim.completion() == null ? claim.completed(",
+                "ok(claim.stateAt(now) == State.STARTED ? claim.completed(");
+
+        private final Guarantee breaks;
+        private final String type;
+        private final String right;
+        private final String wrong;
+
+        Planted(Guarantee breaks, String type, String right, String wrong) {
+            this.breaks = breaks;
+            this.type = "io/oncegate/rules/" + type;
+            this.right = right;
+            this.wrong = wrong;
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aFaultInTheRulesIsCaught(Planted fault) throws IOException {
+        Path jar = Path.of(System.getProperty("product.path"));
+        try (var app = Scratch.copyOf(jar.getParent())) {
+            plant(fault, app.path());
+
+            Torture.Result result = Torture.run(
+                    new Torture.Plan(app.path().resolve(jar.getFileName()), "redis", 1, Duration.ZERO, 10_000, 2));
+
+            System.out.println("torture: " + fault + ": " + result.summary());
+            assertThat(result.violations().stream().map(Violation::guarantee).distinct())
+                    .contains(fault.breaks);
+        }
+    }
+
+    private static void plant(Planted fault, Path app) throws IOException {
+        Path original = Path.of("src/main/java", fault.type + ".java");
+        String source = Files.readString(original);
+        assertThat(source).as("the line to change").containsOnlyOnce(fault.right);
+        Path changed = Files.writeString(app.resolve(original.getFileName()), source.replace(fault.right, fault.wrong));
+        String classPath = System.getProperty("surefire.test.class.path", System.getProperty("java.class.path"));
+        assertThat(ToolProvider.getSystemJavaCompiler()
+                        .run(
+                                null,
+                                null,
+                                null,
+                                "-proc:none",
+                                "-cp",
+                                classPath,
+                                "-d",
+                                app.toString(),
+                                changed.toString()))
+                .isZero();
+        try (Stream<Path> jars = Files.list(app.resolve("app"));
+                FileSystem classes = FileSystems.newFileSystem(jars.findAny().orElseThrow())) {
+            String file = fault.type + ".class";
+            Files.copy(app.resolve(file), classes.getPath(file), StandardCopyOption.REPLACE_EXISTING);
+        }
+    }
+}
