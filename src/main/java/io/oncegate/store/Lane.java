@@ -202,19 +202,20 @@ final class Lane {
         }
     }
 
-    /** One caller's fault must not leave the rest of its batch unanswered. */
+    /** A fault in one step must not leave the rest of a batch unanswered. */
     private static void guarded(Runnable completion) {
         try {
             completion.run();
         } catch (RuntimeException fault) {
-            LOG.error("A caller failed on the store's reply", fault);
+            LOG.error("A step failed at the end of a batch", fault);
         }
     }
 
     private void dropLink() {
-        if (link != null) {
-            link.close();
-            link = null;
+        Backend.Link dropped = link;
+        link = null;
+        if (dropped != null) {
+            guarded(dropped::close);
         }
     }
 

@@ -12,13 +12,18 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 
@@ -89,6 +94,21 @@ abstract class StoreContract {
                         .applied())
                 .isTrue();
         assertThat(keysIn(name + "A", 10)).containsExactly(name + "A");
+    }
+
+    @Test
+    void namesThatAQueryOrAHashTagCouldMisreadAreDistinct() {
+        String name = fresh();
+        List<String> keys = Stream.of("", " ", "  ", "'", "\\", "%", ";", "{", "{}", "{1}", "}")
+                .map(ending -> name + ending)
+                .sorted()
+                .toList();
+        String index = "'{2};\\" + name;
+
+        assertThat(inOneBatch(keys.size(), i -> store.create(keys.get(i), draft("x", index, 1))))
+                .allMatch(Reply::applied);
+        assertThat(keysIn(index, 3)).isEqualTo(keys);
+        assertThat(result(store.count(index + " "))).isZero();
     }
 
     @Test
@@ -195,6 +215,65 @@ abstract class StoreContract {
     }
 
     @Test
+    void anyBatchEndsAsIfItsCommandsHadComeOneByOne() {
+        Random random = new Random(3);
+        String index = fresh();
+        Map<String, Stored> model = new HashMap<>();
+        Stored stale = draft("stale", index, 0).writtenAs("", 0);
+        for (int round = 0; round < 10; round++) {
+            List<Supplier<Future<Reply>>> calls = new ArrayList<>();
+            List<String> expected = new ArrayList<>();
+            for (int i = 0; i < 40; i++) {
+                String key = index + random.nextInt(8);
+                Stored held = model.get(key);
+                Stored guess = held != null && random.nextBoolean()
+                        ? held
+                        : new Stored(key, stale.version(), stale.bytes(), index, 0, 0);
+                // Around the size at which MySQL splits a record.
+                Draft draft = draft("x".repeat(random.nextInt(2_040, 2_056)), index, random.nextInt(5));
+                int kind = random.nextInt(4);
+                calls.add(() -> switch (kind) {
+                    case 0 -> store.get(key);
+                    case 1 -> store.create(key, draft);
+                    case 2 -> store.replace(guess, draft);
+                    default -> store.remove(guess);
+                });
+                boolean applies = kind == 1 ? held == null : kind > 1 && guess.equals(held);
+                if (applies) {
+                    model.compute(key, (same, old) -> kind == 3 ? null : draft.writtenAs(key, 0));
+                }
+                expected.add(applies + describe(model.get(key)));
+            }
+
+            assertThat(inOneBatch(calls.size(), i -> calls.get(i).get()))
+                    .map(reply -> reply.applied() + describe(reply.current()))
+                    .isEqualTo(expected);
+            assertThat(keysIn(index, 3)).containsExactlyInAnyOrderElementsOf(model.keySet());
+        }
+    }
+
+    @Test
+    void batchesThatCrossEachOtherFailNoCall() {
+        String name = fresh();
+        List<Long> wins = Together.run(
+                4,
+                thread -> IntStream.range(0, 10)
+                        .mapToLong(round -> {
+                            List<String> keys = new ArrayList<>(IntStream.range(0, 50)
+                                    .mapToObj(i -> name + round + "-" + i)
+                                    .toList());
+                            Collections.shuffle(keys, new Random(thread));
+                            Store one = thread % 2 == 0 ? store : twin;
+                            return inOneBatch(50, i -> one.create(keys.get(i), draft("x", name, i))).stream()
+                                    .filter(Reply::applied)
+                                    .count();
+                        })
+                        .sum());
+
+        assertThat(wins.stream().mapToLong(Long::longValue).sum()).isEqualTo(500);
+    }
+
+    @Test
     void pagesGoByTimeThenKeyAndMissNothing() {
         String index = fresh();
         Random random = new Random(2);
@@ -287,8 +366,12 @@ abstract class StoreContract {
                 .satisfies(total -> assertThat(total.due()).isEqualTo(200));
     }
 
-    /** Submits from one task on an event loop, which is how commands come to share a batch. */
     private <T> List<T> inOneBatch(int count, IntFunction<Future<T>> command) {
+        return inOneBatch(vertx, count, command);
+    }
+
+    /** Submits from one task on an event loop, which is how commands come to share a batch. */
+    static <T> List<T> inOneBatch(Vertx vertx, int count, IntFunction<Future<T>> command) {
         Promise<List<T>> results = Promise.promise();
         vertx.runOnContext(ignored -> Future.all(
                         IntStream.range(0, count).mapToObj(command).toList())
@@ -315,6 +398,10 @@ abstract class StoreContract {
 
     private static Draft draft(String text, String index, long due) {
         return new Draft(ThreadLocalRandom.current().nextLong(), text.getBytes(UTF_8), index, due);
+    }
+
+    private static String describe(Stored record) {
+        return record == null ? " absent" : " " + record.version() + " " + record.due() + " " + record.bytes().length;
     }
 
     private static String fresh() {

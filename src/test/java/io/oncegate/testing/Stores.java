@@ -54,7 +54,7 @@ public final class Stores {
     }
 
     private static Stream<String> names() {
-        return chosenOr("embedded", "redis");
+        return chosenOr("embedded", "redis", "mariadb");
     }
 
     /** Runs a test once for each store, which is its {@link StoreUnderTest} parameter. JUnit closes it. */

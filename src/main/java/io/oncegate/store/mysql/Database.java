@@ -17,7 +17,7 @@ record Database(boolean isMariaDb, boolean hasBinaryLog, long maxMessageBytes) {
 
     private static final String INSPECT = "SELECT VERSION(), @@log_bin, @@max_allowed_packet,"
             + " @@innodb_flush_log_at_trx_commit IN (1, 3) AND (@@log_bin = 0 OR @@sync_binlog = 1),"
-            + " (SELECT MAX(version) FROM oncegate_format)";
+            + " (SELECT MAX(version) FROM oncegate_format); COMMIT";
 
     /** Binary columns, so that no collation confuses two keys. {@link Sql#write} explains the last four. */
     private static final String CREATE = """

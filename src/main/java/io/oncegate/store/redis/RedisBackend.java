@@ -122,6 +122,7 @@ public final class RedisBackend implements Backend {
             }
             if (client != null) {
                 client.close();
+                client = null;
             }
             if (toFirstShard != null) {
                 toFirstShard.close();
