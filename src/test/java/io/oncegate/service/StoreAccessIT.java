@@ -68,7 +68,10 @@ class StoreAccessIT {
                     .start()
                     .api());
 
-            assertThat(Service.unconfigured().set("quarkus.redis.hosts", redis.url()).set("quarkus.redis.password", "the-wrong-one").refusal())
+            assertThat(Service.unconfigured()
+                            .set("quarkus.redis.hosts", redis.url())
+                            .set("quarkus.redis.password", "the-wrong-one")
+                            .refusal())
                     .contains("quarkus.redis.password")
                     .doesNotContain("the-wrong-one", "\tat ");
         }

@@ -68,9 +68,9 @@ class MySqlFaultsIT {
 
     @Test
     void aRecordThatNoPacketHoldsIsRefusedAloneAndOthersAreSentInSeveral() {
-        Future<Reply> tooLarge = store.create(fresh(), draft(600_000));
+        Future<Reply> tooLarge = store.create(fresh(), draft(800_000));
         List<Future<Reply>> fitting = IntStream.range(0, 8)
-                .mapToObj(i -> store.create(fresh(), draft(400_000)))
+                .mapToObj(i -> store.create(fresh(), draft(750_000)))
                 .toList();
 
         assertThat(failureOf(tooLarge)).hasMessageContaining("max_allowed_packet");
@@ -134,9 +134,11 @@ class MySqlFaultsIT {
     @Test
     void aTablespaceThatIsReallyFullRefusesRecordsLosesNoneAndTakesThemOnceItHasRoom() {
         try (var small = new MySqlUnderTest(
-                        Program.MARIADB, "--innodb-file-per-table=0", "--innodb-data-file-path=ibdata1:12M");
+                        Program.MARIADB,
+                        "--innodb-file-per-table=0",
+                        "--innodb-data-file-path=ibdata1:12M:autoextend:max:28M");
                 Store filling = answering(small.open(vertx))) {
-            small.sql("CREATE TABLE ballast AS SELECT REPEAT('x', 3000000) AS filler");
+            small.sql("CREATE TABLE ballast AS SELECT REPEAT('x', 3000000) AS filler FROM seq_1_to_3");
             var kept = new ArrayList<String>();
             StoreException refusal = null;
             while (refusal == null) {

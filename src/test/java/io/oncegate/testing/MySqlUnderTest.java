@@ -104,7 +104,7 @@ public final class MySqlUnderTest implements StoreUnderTest.Single {
     public void fill(Service user) {
         sql("""
                 CREATE TRIGGER no_room BEFORE INSERT ON oncegate_records FOR EACH ROW
-                IF NEW.if_version IS NULL AND NEW.id <> '' THEN
+                IF NEW.if_version IS NULL THEN
                   SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 1114, MESSAGE_TEXT = 'The table is full';
                 END IF""");
     }
@@ -128,8 +128,8 @@ public final class MySqlUnderTest implements StoreUnderTest.Single {
 
     @Override
     public void setFormat(int version) {
-        sql("CREATE TABLE IF NOT EXISTS oncegate_format (version INT); DELETE FROM oncegate_format;"
-                + " INSERT INTO oncegate_format VALUES (" + version + ")");
+        sql("CREATE TABLE IF NOT EXISTS oncegate_format (version INT, stamp BIGINT); DELETE FROM oncegate_format;"
+                + " INSERT INTO oncegate_format VALUES (" + version + ", 0)");
     }
 
     @Override

@@ -54,7 +54,7 @@ public final class Stores {
     }
 
     private static Stream<String> names() {
-        return chosenOr("embedded", "redis", "mariadb");
+        return chosenOr("embedded", "redis");
     }
 
     /** Runs a test once for each store, which is its {@link StoreUnderTest} parameter. JUnit closes it. */

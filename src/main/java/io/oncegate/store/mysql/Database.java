@@ -38,8 +38,11 @@ record Database(boolean isMariaDb, boolean hasBinaryLog, long maxMessageBytes) {
               PRIMARY KEY (namespace, id),
               KEY by_place (namespace, place, due, id)
             ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC;
-            CREATE TABLE IF NOT EXISTS oncegate_format (version INT NOT NULL PRIMARY KEY) ENGINE = InnoDB;
-            INSERT IGNORE INTO oncegate_format VALUES (1);
+            CREATE TABLE IF NOT EXISTS oncegate_format (
+              version INT NOT NULL PRIMARY KEY,
+              stamp BIGINT NOT NULL
+            ) ENGINE = InnoDB;
+            INSERT IGNORE INTO oncegate_format VALUES (1, 0);
             COMMIT""";
 
     /** Creates the tables only if they are missing, so that a user who may not create any can still be given them. */

@@ -117,9 +117,7 @@ public final class MySqlBackend implements Backend {
                     .touch(stamps.incrementAndGet())
                     .commit()
                     .sendOn(hold)
-                    .<Void>mapEmpty()
-                    .recover(failure ->
-                            Database.errorCode(failure) == DEADLOCK ? sync(true) : Future.failedFuture(failure));
+                    .mapEmpty();
         }
 
         /** Only the statement that writes can meet these errors, and the server then skips the rest of the message. */

@@ -8,13 +8,15 @@ import io.oncegate.store.PageQuery;
 import io.oncegate.store.StoreTime;
 import io.oncegate.store.Stored;
 import io.vertx.core.Future;
+import java.util.Arrays;
+import java.util.Base64;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.HexFormat;
 
 /**
  * Writes one message of statements. It is text, since only text can carry a whole transaction in one round trip; every
- * value in it is a number or in hexadecimal, so nothing needs escaping.
+ * value in it is a number, hexadecimal or Base64, so nothing needs escaping.
  */
 final class Sql {
     /** A record's first bytes are read with it. The rest is read apart, once its size is known to fit the reply. */
@@ -43,7 +45,7 @@ final class Sql {
     /** At most how many bytes the write adds to a message. */
     static long sizeOf(Command.OnKey write) {
         Draft draft = write.draft();
-        return 1_024 + (draft == null ? 0 : 2L * draft.bytes().length);
+        return 1_024 + (draft == null ? 0 : Math.min(draft.bytes().length, HEAD_BYTES) + draft.bytes().length * 4L / 3);
     }
 
     /** No result. Gap locks, which another isolation level takes, would make batches deadlock. */
@@ -138,11 +140,9 @@ final class Sql {
                 .end();
     }
 
-    /** No result. It changes an expired row, so that there is something to commit. */
+    /** No result. It changes a row in place, so that there is something to commit even in a full database. */
     Sql touch(long stamp) {
-        return add("INSERT INTO oncegate_records (namespace, " + COLUMNS + ", tail, stamp) VALUES (" + namespace
-                        + ", X'', 0, X'', 0, 0, 0, X'', X'', " + stamp + ") ON DUPLICATE KEY UPDATE stamp = " + stamp)
-                .end();
+        return add("UPDATE oncegate_format SET stamp = " + stamp).end();
     }
 
     Future<Results> sendOn(Connections.Hold hold) {
@@ -157,7 +157,7 @@ final class Sql {
         int head = Math.min(bytes.length, HEAD_BYTES);
         add("(").add(namespace).add(",").name(write.key()).add(",").number(draft.version());
         placeAndDue(expected == null ? draft : REMOVED).add(NOW + ",").number(bytes.length);
-        bytes(bytes, 0, head).add(",").bytes(bytes, head, bytes.length).add(",");
+        bytes(bytes, 0, head).add(",").tail(bytes, head).add(",");
         if (expected == null) {
             number(stamp).add("NULL,NULL,NULL,");
         } else {
@@ -205,6 +205,15 @@ final class Sql {
     private Sql bytes(byte[] bytes, int from, int to) {
         HEX.formatHex(text.append("X'"), bytes, from, to).append('\'');
         return this;
+    }
+
+    /** In hexadecimal the largest stored answer would not fit MariaDB's default packet. */
+    private Sql tail(byte[] bytes, int from) {
+        return from == bytes.length
+                ? add("X''")
+                : add("FROM_BASE64('")
+                        .add(Base64.getEncoder().encodeToString(Arrays.copyOfRange(bytes, from, bytes.length)))
+                        .add("')");
     }
 
     /** With the comma that follows it. */
