@@ -22,8 +22,8 @@
     <rest.tests.left.out>**/api/Native*IT.java</rest.tests.left.out>
     <!-- Test JVMs are short-lived, and share the cores with the processes that they start. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
-    <!-- Long runs are tagged "full"; scripts/test lets them in on request. -->
-    <excludedGroups>full</excludedGroups>
+    <!-- Long runs are tagged "full", and tests that need a browser, Kubernetes and the like "tools". -->
+    <excludedGroups>full,tools</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -71,6 +71,17 @@
       <artifactId>jose4j</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+      <version>1.4.3</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
     </dependency>
@@ -107,6 +118,18 @@
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.networknt</groupId>
+      <artifactId>json-schema-validator</artifactId>
+      <version>1.5.9</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.42.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -189,6 +212,7 @@
           <systemPropertyVariables>
             <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
             <quarkus.http.test-port>0</quarkus.http.test-port>
+            <vertx.disableURIValidation>true</vertx.disableURIValidation>
           </systemPropertyVariables>
         </configuration>
       </plugin>
@@ -213,6 +237,7 @@
           <systemPropertyVariables>
             <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
             <quarkus.http.test-port>0</quarkus.http.test-port>
+            <vertx.disableURIValidation>true</vertx.disableURIValidation>
             <product.path>${product.path}</product.path>
           </systemPropertyVariables>
           <properties>
@@ -259,6 +284,46 @@
         <!-- Every @QuarkusTest among the REST tests, separated by commas. -->
         <rest.tests.left.out>**/api/RedisRestIT.java</rest.tests.left.out>
       </properties>
+    </profile>
+
+    <!-- -Dtools lets in the tests that need more than servers; scripts/test gets their programs. -->
+    <profile>
+      <id>tools</id>
+      <activation>
+        <property>
+          <name>tools</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups>full</excludedGroups>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.8.1</version>
+            <executions>
+              <execution>
+                <phase>generate-test-resources</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.openapitools</groupId>
+                      <artifactId>openapi-generator-cli</artifactId>
+                      <version>7.15.0</version>
+                    </artifactItem>
+                  </artifactItems>
+                  <stripVersion>true</stripVersion>
+                  <outputDirectory>${project.build.directory}/tools</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
 
     <!-- -Dlint: Error Prone on all code, NullAway on the source; a warning fails the build. -->

@@ -5,6 +5,7 @@ import static io.oncegate.testing.Json.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.oncegate.testing.Answer;
+import io.oncegate.testing.Api;
 import io.oncegate.testing.RawHttp;
 import java.io.IOException;
 import java.net.http.HttpRequest.BodyPublishers;
@@ -165,11 +166,21 @@ interface BadInputTests extends Fixture {
         RawHttp.call(api(), "POST", "/v1/locks/" + key).isProblem(400, "invalid-request");
     }
 
-    /** Quarkus refuses what is no URI before any route sees it, so this 400 has no problem in its body. */
     @ParameterizedTest
-    @ValueSource(strings = {"100%", "%zz", "{x}"})
-    default void aKeyThatMakesThePathNoUriIsRefused(String key) throws IOException {
-        RawHttp.call(api(), "POST", "/v1/locks/" + key).is(400);
+    @ValueSource(strings = {"100%", "%zz"})
+    default void aPercentSignThatIsNoEscapeIsRefusedByName(String key) throws IOException {
+        RawHttp.call(api(), "POST", "/v1/locks/" + key).isInvalid("key");
+        RawHttp.call(api(), "GET", "/v1/claims/" + key).isInvalid("key");
+        RawHttp.call(api(), "GET", "/v1/claims/k?" + key).isInvalid("query");
+        RawHttp.call(api(), "GET", "/" + key).is(400);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"{x}", "a|b", "a;b", "订单"})
+    default void aKeyThatWasNotEncodedIsTheSameKeyWhereThatIsClear(String text) throws IOException {
+        String key = Api.fresh() + text;
+        api().post("/v1/claims/" + Api.encoded(key)).is(201);
+        RawHttp.call(api(), "GET", "/v1/claims/" + key).is(200).has("{'key': '%s'}", key);
     }
 
     @ParameterizedTest

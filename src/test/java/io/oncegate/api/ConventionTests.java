@@ -8,11 +8,15 @@ import static io.oncegate.testing.Json.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.oncegate.testing.Answer;
+import io.oncegate.testing.Api;
 import io.oncegate.testing.EventQueue;
 import io.oncegate.testing.RawHttp;
 import java.io.IOException;
 import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -71,6 +75,19 @@ interface ConventionTests extends Fixture {
     @ValueSource(strings = {"", "{}", "{'expire': null, 'token': null}"})
     default void aBodyMayBeLeftOutAndANullFieldIsAbsent(String body) {
         lockFor(Duration.ofSeconds(2), "application/json", body).is(201);
+    }
+
+    @Test
+    default void aClientThatOffersHttp2IsServed() throws Exception {
+        HttpClient stock = HttpClient.newHttpClient();
+        for (String path : new String[] {"locks/" + Api.fresh(), "queues/idle/receive", "queues/idle/receive"}) {
+            var request = HttpRequest.newBuilder(api().base().resolve("/v1/" + path))
+                    .header("Authorization", "Bearer " + Deployment.API_KEY)
+                    .POST(HttpRequest.BodyPublishers.ofString("{}"));
+            assertThat(stock.send(request.build(), HttpResponse.BodyHandlers.ofString())
+                            .statusCode())
+                    .isBetween(200, 201);
+        }
     }
 
     @Test

@@ -60,6 +60,16 @@ class SettingsIT {
     }
 
     @Test
+    void withAnApiKeyItListensOnAllInterfaces() {
+        try (Service keyed = Service.unconfigured()
+                .withoutEnv("QUARKUS_HTTP_HOST")
+                .set("oncegate.tenants.shop.api-key", fresh())
+                .start()) {
+            assertThat(keyed.log()).contains("Listening on: http://0.0.0.0:");
+        }
+    }
+
+    @Test
     void withNoSettingItListensOnLoopbackAndKeepsItsDataInTheWorkingDirectory() {
         plain.api().post("/v1/locks/" + fresh()).is(201);
 
