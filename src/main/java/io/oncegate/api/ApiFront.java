@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 class ApiFront {
     private static final String ROOT = "/v1/";
     private static final int MAX_BODY = 1 << 20;
-    private static final int MAX_BATCH_BODY = 16 << 20;
+    static final int MAX_BATCH_BODY = 16 << 20;
 
     private final ApiKeys keys;
     private final PublicUrl publicUrl;

@@ -10,6 +10,7 @@ import io.vertx.core.net.HostAndPort;
 import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 
 /** Tells which tenant a request speaks for. */
 public final class ApiKeys {
@@ -28,6 +29,10 @@ public final class ApiKeys {
         String bare = host.startsWith("[") && host.endsWith("]") ? host.substring(1, host.length() - 1) : host;
         InetAddress address = NetUtil.createInetAddressFromIpAddressString(bare);
         return address == null ? bare.equalsIgnoreCase("localhost") : address.isLoopbackAddress();
+    }
+
+    Set<String> tenantNames() {
+        return tenants.isEmpty() ? Set.of(DEFAULT_TENANT) : Set.copyOf(tenants.values());
     }
 
     String authenticate(HttpServerRequest request) {

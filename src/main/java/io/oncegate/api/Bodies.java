@@ -2,6 +2,7 @@ package io.oncegate.api;
 
 import io.oncegate.Refusal;
 import io.oncegate.RefusedException;
+import io.oncegate.http.Problems;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
@@ -14,9 +15,12 @@ import org.jspecify.annotations.Nullable;
 /** Reads request bodies into memory, within a limit for each and a budget for all that are on their way. */
 final class Bodies {
     private static final byte[] EMPTY = {};
-    private static final long BUDGET = 256L << 20;
     private static final long MAX_DISCARDED = 64L << 20;
     private static final long PATIENCE_MS = 60_000;
+
+    /** A body is copied several times on its way to the store and back. */
+    private final long budget = Math.max(
+            ApiFront.MAX_BATCH_BODY, Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 12));
 
     private final AtomicLong arriving = new AtomicLong();
 
@@ -91,9 +95,8 @@ final class Bodies {
             long inMemory = arriving.addAndGet(chunk.length());
             if (received.length() + chunk.length() > limit) {
                 body.tryFail(tooLarge(limit));
-            } else if (inMemory > BUDGET) {
-                body.tryFail(new RefusedException(
-                        Refusal.OVERLOADED, "Too many uploads are under way. Send it again shortly."));
+            } else if (inMemory > budget) {
+                body.tryFail(Problems.overloaded("too many uploads are under way"));
             } else {
                 received.appendBuffer(chunk);
             }

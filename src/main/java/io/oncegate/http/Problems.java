@@ -5,6 +5,7 @@ import io.oncegate.RefusedException;
 import io.oncegate.json.JsonValue;
 import io.oncegate.json.JsonWriter;
 import io.oncegate.store.StoreException;
+import io.oncegate.telemetry.Count;
 import java.util.List;
 import org.jboss.logging.Logger;
 
@@ -22,14 +23,21 @@ public final class Problems {
             return refused;
         }
         if (failure instanceof StoreException store) {
-            return store.kind() == StoreException.Kind.OVERLOADED
-                    ? new RefusedException(
-                            Refusal.OVERLOADED, "Not now: " + store.getMessage() + ". Send it again shortly.")
-                    : new RefusedException(
-                            Refusal.STORE_UNAVAILABLE, "The store did not confirm this call. Send it again shortly.");
+            if (store.kind() == StoreException.Kind.OVERLOADED) {
+                return overloaded(String.valueOf(store.getMessage()));
+            }
+            Count.STORE_UNAVAILABLE.increment();
+            return new RefusedException(
+                    Refusal.STORE_UNAVAILABLE, "The store did not confirm this call. Send it again shortly.");
         }
+        Count.INTERNAL_ERROR.increment();
         LOG.error("A call failed", failure);
         return new RefusedException(Refusal.INTERNAL_ERROR, "This is a fault in Oncegate; its log has the cause.");
+    }
+
+    public static RefusedException overloaded(String cause) {
+        Count.OVERLOADED.increment();
+        return new RefusedException(Refusal.OVERLOADED, "Not now: " + cause + ". Send it again shortly.");
     }
 
     public static Answer answer(Throwable failure) {

@@ -24,8 +24,19 @@ public final class Records<R> {
     private final Store store;
     private final Watchers watchers;
     private final Codec<R> codec;
+    private final Observer<R> observer;
+
+    /** Hears of each change once, after the store has acknowledged it. */
+    public interface Observer<R> {
+        void changed(@Nullable R before, @Nullable R after, long now);
+    }
 
     public Records(Store store, Watchers watchers, Codec<R> codec) {
+        this(store, watchers, codec, (before, after, now) -> {});
+    }
+
+    public Records(Store store, Watchers watchers, Codec<R> codec, Observer<R> observer) {
+        this.observer = observer;
         this.store = store;
         this.watchers = watchers;
         this.codec = codec;
@@ -41,7 +52,7 @@ public final class Records<R> {
         R assumed = read(guess);
         Step<R> step = rule.apply(assumed, StoreTime.AT_WRITE);
         // Only a write puts the guess to the test.
-        return changes(step, assumed) ? write(key, guess, step, rule, 0) : apply(key, rule);
+        return changes(step, assumed) ? write(key, guess, assumed, step, rule, 0) : apply(key, rule);
     }
 
     /** Applies the rule to a record that has just been read. */
@@ -92,11 +103,12 @@ public final class Records<R> {
         R current = read(stored);
         Step<R> step = rule.apply(current, now);
         return changes(step, current)
-                ? write(key, stored, step, rule, conflicts)
+                ? write(key, stored, current, step, rule, conflicts)
                 : Future.succeededFuture(new Decision<>(step.verdict(), key, current, stored, now));
     }
 
-    private Future<Decision<R>> write(String key, @Nullable Stored old, Step<R> step, Rule<R> rule, int conflicts) {
+    private Future<Decision<R>> write(
+            String key, @Nullable Stored old, @Nullable R before, Step<R> step, Rule<R> rule, int conflicts) {
         if (conflicts > MAX_CONFLICTS) {
             return Future.failedFuture(
                     new StoreException(StoreException.Kind.OVERLOADED, "too many calls change one key at once"));
@@ -110,6 +122,7 @@ public final class Records<R> {
             }
             // Read back, since only the store knew the time of the write.
             R written = read(reply.current());
+            observer.changed(before, written, reply.now());
             return Future.succeededFuture(new Decision<>(step.verdict(), key, written, reply.current(), reply.now()));
         });
     }

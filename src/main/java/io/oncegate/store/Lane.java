@@ -1,6 +1,7 @@
 package io.oncegate.store;
 
 import io.oncegate.store.StoreException.Kind;
+import io.oncegate.telemetry.Timing;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -160,6 +161,7 @@ final class Lane {
             return;
         }
         flight = null;
+        Timing.STORE_LATENCY.record((System.nanoTime() - landed.startedAt) / 1e9);
         outages.succeeded();
         failedLast = false;
         for (int i = landed.batch.size() - 1; i >= 0; i--) {

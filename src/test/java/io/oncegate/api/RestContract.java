@@ -1,9 +1,11 @@
 package io.oncegate.api;
 
+import io.oncegate.operate.ApiDescription;
 import io.oncegate.testing.Api;
 import io.oncegate.testing.WebhookReceiver;
 import io.restassured.RestAssured;
 import java.net.URI;
+import java.util.Map;
 import org.junit.jupiter.api.parallel.Isolated;
 
 /** All the REST tests. A subclass chooses the store, and whether the service is in this JVM or the executable. */
@@ -26,7 +28,7 @@ abstract class RestContract
 
     @Override
     public Api anonymous() {
-        return new Api(URI.create("http://127.0.0.1:" + RestAssured.port));
+        return new Api(URI.create("http://127.0.0.1:" + RestAssured.port), Map.of(), ApiDescription::check);
     }
 
     @Override

@@ -21,12 +21,21 @@ import java.util.Map;
 import java.util.UUID;
 
 /** A client of one service. It sends paths and bodies exactly as given, and never retries. */
-public record Api(URI base, Map<String, String> headers) {
+public record Api(URI base, Map<String, String> headers, Check check) {
+    /** Looks at every answer that a client gets. */
+    public interface Check {
+        void check(String method, String target, Answer answer);
+    }
+
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     public Api(URI base) {
         this(base, Map.of());
+    }
+
+    public Api(URI base, Map<String, String> headers) {
+        this(base, headers, (method, target, answer) -> {});
     }
 
     /** A key, id, queue name or token that no other test uses. */
@@ -45,7 +54,7 @@ public record Api(URI base, Map<String, String> headers) {
     public Api with(String header, String value) {
         var more = new HashMap<>(headers);
         more.put(header, value);
-        return new Api(base, Map.copyOf(more));
+        return new Api(base, Map.copyOf(more), check);
     }
 
     /** The same client in rest-assured's words. */
@@ -85,7 +94,9 @@ public record Api(URI base, Map<String, String> headers) {
         headers.forEach(request::header);
         try {
             var response = HTTP.send(request.build(), BodyHandlers.ofString());
-            return new Answer(response.statusCode(), response.headers(), response.body());
+            var answer = new Answer(response.statusCode(), response.headers(), response.body());
+            check.check(method, path, answer);
+            return answer;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } catch (InterruptedException e) {

@@ -25,7 +25,7 @@ public final class ClaimService {
     private final Errands errands;
 
     public ClaimService(Store store, Watchers watchers, Errands errands) {
-        this.claims = new Records<>(store, watchers, new ClaimCodec());
+        this.claims = new Records<>(store, watchers, new ClaimCodec(), new ClaimCounts());
         this.errands = errands;
     }
 
@@ -34,6 +34,7 @@ public final class ClaimService {
         Rule<Claim> rule = ClaimRules.begin(request);
         return claims.applyAssuming(KeySpace.CLAIM.key(request.tenant(), request.key()), null, rule)
                 .compose(first -> claims.await(first, last -> last.verdict() == Verdict.IN_PROGRESS, rule, wait))
+                .onSuccess(ClaimCounts::countRepeat)
                 .onFailure(failure -> errands.giveBackIfUnrevealed(
                         failure, request.token(), () -> release(request.tenant(), request.key(), request.token())));
     }

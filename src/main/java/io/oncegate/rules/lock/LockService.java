@@ -5,8 +5,10 @@ import io.oncegate.rules.Errands;
 import io.oncegate.rules.KeySpace;
 import io.oncegate.rules.Records;
 import io.oncegate.rules.Token;
+import io.oncegate.rules.Verdict;
 import io.oncegate.rules.Watchers;
 import io.oncegate.store.Store;
+import io.oncegate.telemetry.Count;
 import io.vertx.core.Future;
 
 /** Locks in the store. Durations are milliseconds, and the doors have checked all input. */
@@ -24,6 +26,8 @@ public final class LockService {
     /** GRANTED or LOCKED. */
     public Future<Decision<Lock>> acquire(String tenant, String key, Token token, long expire) {
         return locks.applyAssuming(KeySpace.LOCK.key(tenant, key), null, LockRules.acquire(token.digest(), expire))
+                .onSuccess(decision ->
+                        (decision.verdict() == Verdict.GRANTED ? Count.LOCK_GRANTED : Count.LOCK_REFUSED).increment())
                 .onFailure(failure -> errands.giveBackIfUnrevealed(failure, token, () -> release(tenant, key, token)));
     }
 

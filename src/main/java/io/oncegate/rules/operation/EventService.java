@@ -12,6 +12,7 @@ import io.oncegate.store.Page;
 import io.oncegate.store.PageQuery;
 import io.oncegate.store.Position;
 import io.oncegate.store.Store;
+import io.oncegate.telemetry.Count;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.ArrayList;
@@ -27,11 +28,12 @@ public final class EventService {
     private final QueueNames names;
     private final Receivers receivers;
 
-    public record Depth(String queue, long operations) {}
+    /** How many operations have an event waiting, and the longest that one has been due and not taken. */
+    public record Depth(String queue, long operations, long overdueMillis) {}
 
     public EventService(Vertx vertx, Store store, Watchers watchers) {
         this.store = store;
-        this.operations = new Records<>(store, watchers, new OperationCodec());
+        this.operations = new Records<>(store, watchers, new OperationCodec(), new OperationCounts());
         this.names = new QueueNames(store, watchers);
         this.receivers = new Receivers(vertx, this::take);
     }
@@ -57,6 +59,7 @@ public final class EventService {
     }
 
     public Future<?> retryLater(Event failed, String error, long delay) {
+        Count.EVENT_FAILED.increment();
         return operations.apply(failed.storeKey(), EventRules.retryLater(failed, error, delay));
     }
 
@@ -73,7 +76,7 @@ public final class EventService {
         return names.all(tenant)
                 .compose(queues -> Futures.all(queues.stream()
                         .sorted(Comparator.comparing(QueueId::name))
-                        .map(queue -> store.count(queue.index()).map(count -> new Depth(queue.name(), count)))
+                        .map(this::depth)
                         .toList()));
     }
 
@@ -99,6 +102,13 @@ public final class EventService {
                 && operation.outbox().dueAt() <= decision.now()) {
             receivers.wake(QueueId.of(operation));
         }
+    }
+
+    private Future<Depth> depth(QueueId queue) {
+        Future<Page> head = store.page(PageQuery.all(queue.index(), Position.START, 0));
+        return store.count(queue.index())
+                .compose(count ->
+                        head.map(page -> new Depth(queue.name(), count, Math.max(0, page.now() - page.nextDue()))));
     }
 
     private Future<Void> redeliver(QueueId queue, Position after, long startedAt) {

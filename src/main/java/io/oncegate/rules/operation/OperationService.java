@@ -26,7 +26,7 @@ public final class OperationService {
     private final EventService events;
 
     public OperationService(Store store, Watchers watchers, EventService events) {
-        this.operations = new Records<>(store, watchers, new OperationCodec());
+        this.operations = new Records<>(store, watchers, new OperationCodec(), new OperationCounts());
         this.events = events;
     }
 
@@ -43,6 +43,7 @@ public final class OperationService {
                         null,
                         OperationRules.create(request, Bits.random(), Randomness.nextLong()))
                 .compose(this::settleIfOverdue)
+                .onSuccess(OperationCounts::countReplay)
                 .onSuccess(events::announce);
         return named.succeeded() ? created : named.compose(ignored -> created);
     }
