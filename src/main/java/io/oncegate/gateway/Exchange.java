@@ -184,8 +184,9 @@ final class Exchange {
     }
 
     /** Ends the connection without ending the answer, so that the client can tell that it is incomplete. */
-    void cutOff() {
-        request.connection().close();
+    private void cutOff() {
+        // Not at once: closing writes, and from within a write that failed that makes Netty free a buffer twice.
+        loop.context.runOnContext(later -> request.connection().close());
     }
 
     private boolean announceIfLast() {

@@ -22,8 +22,11 @@ import io.oncegate.testing.upstream.Call;
 import io.oncegate.testing.upstream.Script;
 import io.oncegate.testing.upstream.Script.Endpoint;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.ConnectException;
+import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -151,6 +154,36 @@ class FaultsIT {
             assertThat(service.log()).doesNotContain("unfinished", "ERROR");
             assertThat(as(service.start(), key).post(pay.path, ORDER).body()).isEqualTo(receipt(1));
             assertThat(pay.runs()).isOne();
+        }
+    }
+
+    @Tag("full")
+    @Test
+    void sigtermUnderLoadLeavesNothingUnknownAndEveryRunAnswered() {
+        Endpoint pay = script.endpoint("/shop");
+        var receipts = new AtomicInteger();
+        try (var store = new EmbeddedUnderTest();
+                Service service = started(store, "1s")) {
+            Api gateway = Gateways.of(service);
+            var load = inBackground(() -> Together.run(16, client -> {
+                try {
+                    while (Gateways.keyed(gateway).post(pay.path, ORDER).status() == 201) {
+                        receipts.incrementAndGet();
+                    }
+                } catch (UncheckedIOException gone) {
+                    // The listener has closed.
+                }
+                return client;
+            }));
+            pay.awaitRuns(1_000);
+            service.terminate();
+            service.awaitExit();
+            load.join();
+            Wait.untilPast(Instant.now().plusSeconds(1));
+
+            assertThat(receipts.get()).isEqualTo(pay.runs());
+            assertThat(service.start().api().all("/v1/claims?state=unknown", "claims"))
+                    .isEmpty();
         }
     }
 

@@ -205,6 +205,15 @@ class IdempotencyIT extends OnStage {
     }
 
     @Test
+    void aBodyIsKeptWhileSigningKeysAreFetchedAndAFreshTokenGetsTheReplay() throws Exception {
+        Endpoint pay = script.endpoint("/signed");
+        keyed.as(stage.tokenFor("ann")).postAs("text/plain", pay.path, "order").is(201);
+
+        assertReplays(keyed.as(stage.tokenFor("ann")).postAs("text/plain", pay.path, "order"), 1);
+        assertThat(pay.only().text()).isEqualTo("order");
+    }
+
+    @Test
     void otherCredentialsGetNeitherTheAnswerNorASecondRun() {
         Endpoint pay = script.endpoint("/shop");
         Api owner = keyed.as("first").with("Cookie", "session=1");

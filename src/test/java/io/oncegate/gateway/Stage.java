@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.oncegate.testing.Api;
+import io.oncegate.testing.Json;
 import io.oncegate.testing.RedisUnderTest;
 import io.oncegate.testing.Service;
 import io.oncegate.testing.Together;
@@ -14,8 +15,15 @@ import io.oncegate.testing.upstream.ClosedPort;
 import io.oncegate.testing.upstream.Script;
 import io.oncegate.testing.upstream.Script.Endpoint;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jose4j.jwk.EcJwkGenerator;
+import org.jose4j.jwk.EllipticCurveJsonWebKey;
+import org.jose4j.jwk.JsonWebKeySet;
+import org.jose4j.jws.JsonWebSignature;
+import org.jose4j.keys.EllipticCurves;
+import org.jose4j.lang.JoseException;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
@@ -29,6 +37,9 @@ final class Stage implements AutoCloseable {
     final List<Service> services;
     final Api gateway;
     final Api other;
+    private final EllipticCurveJsonWebKey signingKey = newSigningKey();
+    private final Endpoint issuer =
+            script.endpoint("", call -> call.answer(200, new JsonWebKeySet(signingKey).toJson()));
     private final Backend a = new Backend(script);
     private final Backend b = new Backend(script);
     private final ClosedPort closed = new ClosedPort();
@@ -64,6 +75,17 @@ final class Stage implements AutoCloseable {
         return "/idempotent" + nextOwn();
     }
 
+    /** A new token that the route {@code /signed} believes. */
+    String tokenFor(String subject) throws JoseException {
+        var token = new JsonWebSignature();
+        token.setPayload(Json.json(
+                "{'sub': '%s', 'jti': '%s', 'exp': %s}",
+                subject, Api.fresh(), Instant.now().getEpochSecond() + 600));
+        token.setAlgorithmHeaderValue("ES256");
+        token.setKey(signingKey.getPrivateKey());
+        return token.getCompactSerialization();
+    }
+
     Api api() {
         return services.get(0).api();
     }
@@ -85,6 +107,14 @@ final class Stage implements AutoCloseable {
         services.forEach(service -> assertThat(service.log()).doesNotContain("ERROR", "\tat "));
     }
 
+    private static EllipticCurveJsonWebKey newSigningKey() {
+        try {
+            return EcJwkGenerator.generateJwk(EllipticCurves.P256);
+        } catch (JoseException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
     private int nextOwn() {
         int next = taken.getAndIncrement();
         if (next >= OWN_UPSTREAMS) {
@@ -103,6 +133,7 @@ final class Stage implements AutoCloseable {
         route(service, "patient", "shop", "wait=60s");
         route(service, "leased", "shop", "lease=2s");
         route(service, "known", "shop", "caller=header:X-User");
+        route(service, "signed", "shop", "caller=jwt:sub", "jwks-url=" + a.url() + issuer.path);
         route(service, "tuned", "shop", "release-on=402", "max-stored-response=8");
         route(service, "form", "shop", "submit-lock=10m");
         route(service, "brief", "shop", "submit-lock=1s");
