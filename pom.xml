@@ -48,6 +48,7 @@
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-redis-client</artifactId>
     </dependency>
+    <!-- What only the service needs is optional, so that an app on the library does not get it. -->
     <dependency>
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-reactive-mysql-client</artifactId>
@@ -56,15 +57,18 @@
     <dependency>
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-scheduler</artifactId>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-smallrye-health</artifactId>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
       <version>3.55.0.0</version>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.bitbucket.b_c</groupId>
@@ -175,6 +179,55 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.4.2</version>
+        <executions>
+          <!-- The jar that an app depends on: nothing that only the service has. -->
+          <execution>
+            <id>library</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>library</classifier>
+              <forceCreation>true</forceCreation>
+              <includes>
+                <include>io/oncegate/*</include>
+                <include>io/oncegate/boot/*</include>
+                <include>io/oncegate/delivery/**</include>
+                <include>io/oncegate/http/**</include>
+                <include>io/oncegate/intercept/**</include>
+                <include>io/oncegate/json/**</include>
+                <include>io/oncegate/rules/**</include>
+                <include>io/oncegate/store/**</include>
+                <include>io/oncegate/telemetry/**</include>
+                <include>META-INF/native-image/io.oncegate/**</include>
+                <include>META-INF/services/org.eclipse.microprofile.rest.client.*</include>
+              </includes>
+              <excludes>
+                <exclude>io/oncegate/delivery/Webhook*</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>io.smallrye</groupId>
+        <artifactId>jandex-maven-plugin</artifactId>
+        <version>3.5.3</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>jandex-jar</goal>
+            </goals>
+            <configuration>
+              <jar>${project.build.directory}/${project.build.finalName}-library.jar</jar>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <version>3.1.4</version>
       </plugin>
       <plugin>
         <groupId>io.quarkus</groupId>
