@@ -15,6 +15,7 @@ import io.oncegate.http.Idempotency;
 import io.oncegate.http.IdempotencyKey;
 import io.oncegate.http.IdempotencyPolicy;
 import io.oncegate.http.Once;
+import io.oncegate.http.Problems;
 import io.oncegate.rules.Bits;
 import io.oncegate.rules.Wait;
 import io.vertx.core.Future;
@@ -130,8 +131,7 @@ public final class Dispatcher {
                                     Refusal.TOO_LARGE,
                                     "A request that runs once can have a body of 10 MiB. Send a larger one with no"
                                             + " key, on a route with no submit lock.")
-                            : new RefusedException(
-                                    Refusal.OVERLOADED, "Too many uploads are under way. Send it again shortly."));
+                            : Problems.overloaded("too many uploads are under way"));
         }
         HttpServerRequest request = exchange.request;
         String type = request.getHeader(HttpHeaders.CONTENT_TYPE);

@@ -3,8 +3,7 @@ package io.oncegate.gateway;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.EventExecutor;
-import io.oncegate.Refusal;
-import io.oncegate.RefusedException;
+import io.oncegate.http.Problems;
 import io.oncegate.http.retry.RetryPolicy;
 import io.oncegate.rules.Errands;
 import io.oncegate.rules.Futures;
@@ -128,7 +127,7 @@ public final class Gateway {
         try {
             exchange.admit();
             if (loop.isStopped()) {
-                throw new RefusedException(Refusal.OVERLOADED, "This instance is stopping. Send it again shortly.");
+                throw Problems.overloaded("this instance is stopping");
             }
             served = dispatcher.serve(exchange);
         } catch (RuntimeException failure) {

@@ -107,6 +107,7 @@ class ConnectionsIT {
         Endpoint page = SCRIPT.endpoint("/pair", status(503), status(200));
         gateway.get(page.path).is(200);
         assertThat(page.calls().get(1).backend).isNotSameAs(page.calls().get(0).backend);
+        assertThat(service.api().get("/q/metrics").body()).containsPattern("retries_total\\{kind=\"request\"} [1-9]");
     }
 
     @Test

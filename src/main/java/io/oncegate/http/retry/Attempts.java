@@ -1,5 +1,6 @@
 package io.oncegate.http.retry;
 
+import io.oncegate.telemetry.Count;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -58,7 +59,11 @@ public final class Attempts<I> {
         }
         boolean elsewhere = setback.kind() != Setback.Kind.IN_PROGRESS && !tried.containsAll(preferred(instances));
         long wait = elsewhere ? 0 : setback.retryAfter() == Setback.UNSAID ? scheduledWait() : setback.retryAfter();
-        return wait >= deadline - now || (sent && !budget.tryRetry(now)) ? STOP : wait;
+        if (wait >= deadline - now || (sent && !budget.tryRetry(now))) {
+            return STOP;
+        }
+        Count.REQUEST_RETRIED.increment();
+        return wait;
     }
 
     private long scheduledWait() {
