@@ -14,6 +14,8 @@ import io.oncegate.store.Stored;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -70,17 +72,31 @@ public final class Records<R> {
     }
 
     /** Applies the rule again whenever the record changes or comes due, until the decision is no longer open. */
-    public Future<Decision<R>> await(Decision<R> last, Predicate<Decision<R>> open, Rule<R> rule, Wait wait) {
-        Stored seen = last.stored();
-        if (seen == null || !open.test(last) || wait.isOver() || wait.isAbandoned() || watchers.isStopping()) {
-            return Future.succeededFuture(last);
-        }
-        Future<Decision<R>> next = RecordReader.isWatched(seen)
-                ? watchers.changeOf(seen, last.now(), wait)
-                        .compose(woken -> wait.isAbandoned() ? Future.succeededFuture(last) : apply(last.key(), rule))
-                : store.replace(seen, draft(last.present(), true))
-                        .compose(reply -> decide(last.key(), reply.current(), reply.now(), rule, 0));
-        return next.compose(decision -> await(decision, open, rule, wait));
+    public Future<Decision<R>> await(Decision<R> first, Predicate<Decision<R>> open, Rule<R> rule, Wait wait) {
+        return Futures.repeat(
+                first,
+                last -> open.test(last) && !wait.isOver() && !wait.isAbandoned() && !watchers.isStopping(),
+                last -> {
+                    Stored seen = requireNonNull(last.stored());
+                    return RecordReader.isWatched(seen)
+                            ? watchers.changeOf(seen, last.now(), wait)
+                                    .compose(woken ->
+                                            wait.isAbandoned() ? Future.succeededFuture(last) : apply(last.key(), rule))
+                            : store.replace(seen, draft(last.present(), true))
+                                    .compose(reply -> decide(last.key(), reply.current(), reply.now(), rule, 0));
+                });
+    }
+
+    /** Visits one page after another, until the index ends or a visit says false. */
+    public Future<?> walk(PageQuery first, Function<Page, Future<Boolean>> visit) {
+        return Futures.<Optional<PageQuery>>repeat(Optional.of(first), Optional::isPresent, next -> {
+            PageQuery query = next.orElseThrow();
+            return store.page(query)
+                    .compose(page -> visit.apply(page)
+                            .map(goOn -> Optional.ofNullable(goOn ? page.next(query) : null)
+                                    .map(after -> new PageQuery(
+                                            query.index(), after, query.onlyDue(), query.limit(), query.partial()))));
+        });
     }
 
     public Future<Page> page(PageQuery query) {

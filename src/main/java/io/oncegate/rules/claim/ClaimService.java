@@ -83,17 +83,10 @@ public final class ClaimService {
 
     /** Removes the claims that have been unknown for their whole retention. */
     public Future<?> removeForgotten(String tenant) {
-        return removeForgotten(new PageQuery(ClaimCodec.index(tenant), Position.START, true, CLEANING_PAGE));
-    }
-
-    private Future<Void> removeForgotten(PageQuery query) {
-        return claims.page(query)
-                .compose(page -> claims.applyToEach(page, ClaimRules.read()).compose(done -> {
-                    Position next = page.next(query);
-                    return next == null || next.due() > page.now() - Claim.MIN_UNKNOWN_RETENTION
-                            ? Future.succeededFuture()
-                            : removeForgotten(new PageQuery(query.index(), next, true, query.limit()));
-                }));
+        return claims.walk(
+                new PageQuery(ClaimCodec.index(tenant), Position.START, true, CLEANING_PAGE),
+                page -> claims.applyToEach(page, ClaimRules.read())
+                        .map(page.nextDue() <= page.now() - Claim.MIN_UNKNOWN_RETENTION));
     }
 
     private Future<Decision<Claim>> apply(String tenant, String key, Rule<Claim> rule) {

@@ -1,5 +1,7 @@
 package io.oncegate.rules.operation;
 
+import static java.util.Objects.requireNonNull;
+
 import io.oncegate.rules.Decision;
 import io.oncegate.rules.Futures;
 import io.oncegate.rules.Limits;
@@ -12,6 +14,7 @@ import io.oncegate.store.Page;
 import io.oncegate.store.PageQuery;
 import io.oncegate.store.Position;
 import io.oncegate.store.Store;
+import io.oncegate.store.Stored;
 import io.oncegate.telemetry.Count;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -27,6 +30,7 @@ public final class EventService {
     private final Records<OperationRecord> operations;
     private final QueueNames names;
     private final Receivers receivers;
+    private final RecentLeases leases = new RecentLeases();
 
     /** How many operations have an event waiting, and the longest that one has been due and not taken. */
     public record Depth(String queue, long operations, long overdueMillis) {}
@@ -50,7 +54,7 @@ public final class EventService {
             String key = Event.storeKeyIn(id);
             if (key != null) {
                 acknowledged.add(operations
-                        .apply(key, EventRules.acknowledge(queue, key, id))
+                        .applyAssuming(key, leases.take(key), EventRules.acknowledge(queue, key, id))
                         .onSuccess(this::announce)
                         .map(Decision::verdict));
             }
@@ -82,8 +86,7 @@ public final class EventService {
 
     /** Ends every lease and back-off in the queue. */
     public Future<?> redeliver(QueueId queue) {
-        return store.page(PageQuery.due(queue.index(), 0))
-                .compose(start -> redeliver(queue, Position.before(start.now() + 1), start.now()));
+        return store.page(PageQuery.due(queue.index(), 0)).compose(start -> redeliver(queue, start.now()));
     }
 
     /** Ends every wait, now and from now on. */
@@ -111,21 +114,16 @@ public final class EventService {
                         head.map(page -> new Depth(queue.name(), count, Math.max(0, page.now() - page.nextDue()))));
     }
 
-    private Future<Void> redeliver(QueueId queue, Position after, long startedAt) {
-        PageQuery query = PageQuery.all(queue.index(), after, Limits.MAX_COUNT);
-        return store.page(query).compose(page -> {
+    private Future<?> redeliver(QueueId queue, long startedAt) {
+        return operations.walk(PageQuery.all(queue.index(), Position.before(startedAt + 1), Limits.MAX_COUNT), page -> {
             // What was written since has been redelivered and leased again; chasing it would never end.
-            Page untouched = new Page(
-                    page.records().stream()
-                            .filter(stored -> stored.writtenAt() <= startedAt)
-                            .toList(),
-                    page.nextDue(),
-                    page.now());
-            Position next = page.next(query);
-            return operations.applyToEach(untouched, EventRules.makeDue(queue)).compose(done -> {
-                receivers.wake(queue);
-                return next == null ? Future.succeededFuture() : redeliver(queue, next, startedAt);
-            });
+            List<Stored> untouched = page.records().stream()
+                    .filter(stored -> stored.writtenAt() <= startedAt)
+                    .toList();
+            return operations
+                    .applyToEach(new Page(untouched, page.nextDue(), page.now()), EventRules.makeDue(queue))
+                    .onSuccess(due -> receivers.wake(queue))
+                    .map(true);
         });
     }
 
@@ -133,11 +131,17 @@ public final class EventService {
         return store.page(PageQuery.due(queue.index(), max))
                 .compose(page -> operations
                         .applyToEach(page, EventRules.take(queue, lease))
-                        .map(decisions -> new Receivers.Taken(
-                                decisions.stream()
-                                        .filter(decision -> decision.verdict() == Verdict.GRANTED)
-                                        .map(Event::of)
-                                        .toList(),
-                                page.nextDue() - page.now())));
+                        .map(decisions -> new Receivers.Taken(leased(decisions), page.nextDue() - page.now())));
+    }
+
+    private List<Event> leased(List<Decision<OperationRecord>> decisions) {
+        List<Event> events = new ArrayList<>(decisions.size());
+        for (Decision<OperationRecord> decision : decisions) {
+            if (decision.verdict() == Verdict.GRANTED) {
+                leases.remember(requireNonNull(decision.stored()));
+                events.add(Event.of(decision));
+            }
+        }
+        return events;
     }
 }
