@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 class ApiFront {
     private static final String ROOT = "/v1/";
     private static final int MAX_BODY = 1 << 20;
-    static final int MAX_BATCH_BODY = 16 << 20;
+    private static final int MAX_BATCH_BODY = 16 << 20;
 
     private final ApiKeys keys;
     private final PublicUrl publicUrl;
@@ -28,6 +28,9 @@ class ApiFront {
     private final ClaimResource claims;
     private final OperationResource operations;
     private final Bodies bodies = new Bodies();
+
+    /** Anyone can send these, so they cannot use up the room of those who have a key. */
+    private final Bodies callbackBodies = new Bodies();
 
     ApiFront(
             ApiKeys keys, PublicUrl publicUrl, LockResource locks, ClaimResource claims, OperationResource operations) {
@@ -54,9 +57,11 @@ class ApiFront {
             List<String> segments = List.of(path.substring(ROOT.length()).split("/", 0));
             String collection = segments.isEmpty() ? "" : segments.get(0);
             // A callback's token is its authorization, and names its tenant.
-            String tenant = collection.equals("callbacks") ? "" : keys.authenticate(request);
+            boolean callback = collection.equals("callbacks");
+            String tenant = callback ? "" : keys.authenticate(request);
             List<String> decoded = ApiRequest.decode(segments);
-            bodies.read(routing, collection.equals("batch") ? MAX_BATCH_BODY : MAX_BODY)
+            (callback ? callbackBodies : bodies)
+                    .read(routing, collection.equals("batch") ? MAX_BATCH_BODY : MAX_BODY)
                     .onSuccess(body -> dispatch(new ApiRequest(routing, tenant, decoded, body, publicUrl)))
                     .onFailure(failure -> refuse(request, failure));
         } catch (RefusedException refused) {

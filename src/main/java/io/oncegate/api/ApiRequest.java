@@ -118,11 +118,7 @@ record ApiRequest(RoutingContext routing, String tenant, List<String> segments, 
         return routing.response().closed();
     }
 
-    String baseUrl() {
-        return publicUrl.base() == null ? origin(routing.request()) : publicUrl.base();
-    }
-
     OperationJson operationJson() {
-        return new OperationJson(baseUrl());
+        return new OperationJson(publicUrl.base() == null ? origin(routing.request()) : publicUrl.base());
     }
 }

@@ -2,6 +2,7 @@ package io.oncegate.api;
 
 import io.oncegate.Refusal;
 import io.oncegate.RefusedException;
+import io.oncegate.http.BodyMemory;
 import io.oncegate.http.Problems;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -9,35 +10,29 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
-import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
+import java.util.Arrays;
 
-/** Reads request bodies into memory, within a limit for each and a budget for all that are on their way. */
+/** Reads request bodies into memory, within a limit for each and a budget for all that are being served. */
 final class Bodies {
     private static final byte[] EMPTY = {};
     private static final long MAX_DISCARDED = 64L << 20;
     private static final long PATIENCE_MS = 60_000;
 
-    /** A body is copied several times on its way to the store and back. */
-    private final long budget = Math.max(
-            ApiFront.MAX_BATCH_BODY, Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 12));
-
-    private final AtomicLong arriving = new AtomicLong();
+    private final BodyMemory memory = new BodyMemory();
 
     Future<byte[]> read(RoutingContext routing, int limit) {
         HttpServerRequest request = routing.request();
-        String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);
-        if (length != null && Long.parseLong(length) > limit) {
-            throw tooLarge(limit);
-        }
         if (request.isEnded()) {
             return Future.succeededFuture(EMPTY);
         }
+        Reading reading = new Reading(routing, limit);
+        String declared = request.getHeader(HttpHeaders.CONTENT_LENGTH);
+        // All the room at once: bodies that each got only a part would all be refused in the end.
+        reading.makeRoom(declared == null ? 0 : Long.parseLong(declared.strip()), 0);
         if (request.headers().contains(HttpHeaders.EXPECT, HttpHeaders.CONTINUE, true)) {
             request.headers().remove(HttpHeaders.EXPECT);
             request.response().writeContinue();
         }
-        Reading reading = new Reading(routing, limit);
         request.handler(reading::add)
                 .endHandler(end -> reading.end())
                 .exceptionHandler(reading::cutOff)
@@ -58,56 +53,54 @@ final class Bodies {
                 .resume();
     }
 
-    private static RefusedException tooLarge(int limit) {
-        return new RefusedException(Refusal.TOO_LARGE, "The body is over " + (limit >> 20) + " MiB: send less.");
-    }
-
     private final class Reading {
         private final RoutingContext routing;
         private final int limit;
         private final Promise<byte[]> body = Promise.promise();
-        private @Nullable Buffer received;
-        private long charged;
+        private final BodyMemory.Share share = memory.new Share();
+        private byte[] bytes = EMPTY;
+        private int length;
 
         Reading(RoutingContext routing, int limit) {
             this.routing = routing;
             this.limit = limit;
         }
 
-        /** Most bodies come in one chunk, which is neither copied nor counted. */
-        void add(Buffer chunk) {
-            if (received == null) {
-                received = chunk;
+        void makeRoom(long needed, int spare) {
+            if (needed <= bytes.length) {
                 return;
             }
-            if (charged == 0) {
-                received = Buffer.buffer().appendBuffer(received);
+            if (needed > limit) {
+                throw new RefusedException(Refusal.TOO_LARGE, "The body is over " + (limit >> 20) + " MiB: send less.");
+            }
+            int size = (int) Math.min(needed + spare, limit);
+            if (!share.growTo(size)) {
+                throw Problems.overloaded("too many large bodies are under way");
+            }
+            if (bytes.length <= BodyMemory.FREE && size > BodyMemory.FREE) {
+                routing.addEndHandler(answered -> share.release());
+                // A client that stalls must not keep its share.
                 long timer = routing.vertx()
                         .setTimer(
                                 PATIENCE_MS,
                                 id -> routing.request().connection().close());
-                body.future().onComplete(ended -> {
-                    routing.vertx().cancelTimer(timer);
-                    arriving.addAndGet(-charged);
-                });
+                body.future().onComplete(ended -> routing.vertx().cancelTimer(timer));
             }
-            charged += chunk.length();
-            long inMemory = arriving.addAndGet(chunk.length());
-            if (received.length() + chunk.length() > limit) {
-                body.tryFail(tooLarge(limit));
-            } else if (inMemory > budget) {
-                body.tryFail(Problems.overloaded("too many uploads are under way"));
-            } else {
-                received.appendBuffer(chunk);
+            bytes = Arrays.copyOf(bytes, size);
+        }
+
+        void add(Buffer chunk) {
+            try {
+                makeRoom((long) length + chunk.length(), length);
+                chunk.getBytes(bytes, length);
+                length += chunk.length();
+            } catch (RefusedException refused) {
+                body.tryFail(refused);
             }
         }
 
         void end() {
-            if (received != null && received.length() > limit) {
-                body.tryFail(tooLarge(limit));
-            } else if (!body.future().isComplete()) {
-                body.complete(received == null ? EMPTY : received.getBytes());
-            }
+            body.tryComplete(length == bytes.length ? bytes : Arrays.copyOf(bytes, length));
         }
 
         void cutOff(Throwable cause) {

@@ -7,8 +7,6 @@ import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
 import io.oncegate.Refusal;
 import io.oncegate.RefusedException;
 import io.oncegate.json.Json;
@@ -17,6 +15,10 @@ import io.oncegate.rules.Durations;
 import io.oncegate.rules.Limits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CoderResult;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -44,7 +46,7 @@ final class Fields {
         if (body.length == 0) {
             return new Fields(known);
         }
-        if (!ByteBufUtil.isText(Unpooled.wrappedBuffer(body), UTF_8)) {
+        if (!isUtf8(body)) {
             throw new RefusedException(Refusal.INVALID_REQUEST, "The body is not UTF-8.");
         }
         return new Fields(known).read("body", body, Json.start(body), body.length);
@@ -150,6 +152,18 @@ final class Fields {
             throw new UncheckedIOException(readBefore);
         }
         return items;
+    }
+
+    /** Jackson does not look closely at text that it passes over. */
+    private static boolean isUtf8(byte[] body) {
+        CharsetDecoder decoder = UTF_8.newDecoder();
+        ByteBuffer rest = ByteBuffer.wrap(body);
+        CharBuffer scratch = CharBuffer.allocate(Math.min(body.length + 1, 4096));
+        CoderResult result;
+        do {
+            result = decoder.decode(rest, scratch.clear(), true);
+        } while (result.isOverflow());
+        return !result.isError();
     }
 
     /** A number passes, to be refused as a duration with no unit. */

@@ -36,10 +36,10 @@ public class OperationResource {
                 request.fields(OperationInput.fieldNames()),
                 () -> key == null ? OperationService.newId() : key);
         return operations.create(asked).map(decision -> {
-            Answer answer = answer(request, decision);
+            OperationJson json = request.operationJson();
+            Answer answer = answer(request, json, decision);
             return answer.status() == 201
-                    ? answer.with(
-                            "Location", request.baseUrl() + "/v1/operations/" + WireText.encodeSegment(asked.id()))
+                    ? answer.with("Location", json.baseUrl() + "/v1/operations/" + WireText.encodeSegment(asked.id()))
                     : answer;
         });
     }
@@ -127,7 +127,10 @@ public class OperationResource {
     }
 
     private static Answer answer(ApiRequest request, Decision<OperationRecord> decision) {
-        OperationJson json = request.operationJson();
+        return answer(request, request.operationJson(), decision);
+    }
+
+    private static Answer answer(ApiRequest request, OperationJson json, Decision<OperationRecord> decision) {
         return switch (decision.verdict()) {
             case GRANTED -> Answer.json(201, json.of(decision));
             case OK -> Answer.json(200, json.of(decision));

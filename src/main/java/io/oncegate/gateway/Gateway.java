@@ -5,6 +5,7 @@ import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.EventExecutor;
 import io.oncegate.http.Problems;
 import io.oncegate.http.retry.RetryPolicy;
+import io.oncegate.http.BodyMemory;
 import io.oncegate.rules.Errands;
 import io.oncegate.rules.Futures;
 import io.vertx.core.Future;
