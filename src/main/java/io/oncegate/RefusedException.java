@@ -2,7 +2,10 @@ package io.oncegate;
 
 import java.util.Map;
 
-/** Oncegate refused a call. Unless the app maps it, it is answered as an RFC 9457 problem. */
+/**
+ * Oncegate refused a call. It is answered as an RFC 9457 problem, unless the app has an exception mapper of its own for
+ * it.
+ */
 public class RefusedException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
@@ -22,6 +25,7 @@ public class RefusedException extends RuntimeException {
         this.members = members;
     }
 
+    /** Why, and with which HTTP status. */
     public Refusal refusal() {
         return refusal;
     }

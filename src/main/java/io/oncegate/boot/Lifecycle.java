@@ -1,5 +1,6 @@
 package io.oncegate.boot;
 
+import io.oncegate.Operations;
 import io.oncegate.delivery.Sweep;
 import io.oncegate.http.Idempotency;
 import io.oncegate.rules.Errands;
@@ -7,11 +8,14 @@ import io.oncegate.rules.Watchers;
 import io.oncegate.rules.operation.EventService;
 import io.oncegate.store.Store;
 import io.oncegate.store.StoreException;
+import io.quarkus.arc.Arc;
 import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
+import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import jakarta.interceptor.Interceptor;
 import java.time.Duration;
 import java.util.concurrent.CompletionException;
 import org.jboss.logging.Logger;
@@ -41,7 +45,7 @@ class Lifecycle {
     }
 
     /** A store that is only unreachable does not stop the start: the service refuses work until it answers. */
-    void start(@Observes StartupEvent event, StoreProbe probe, HttpRules checked) {
+    void start(@Observes StartupEvent event, StoreProbe probe, HttpRules checked, Edition edition) {
         try {
             probe.firstAnswer().toCompletionStage().toCompletableFuture().join();
         } catch (CompletionException failed) {
@@ -50,7 +54,13 @@ class Lifecycle {
                 throw SettingChecks.stop(String.valueOf(unusable.getMessage()));
             }
         }
-        sweep.sweepDeadlines();
+        if (edition == Edition.SERVICE) {
+            sweep.sweepDeadlines();
+        } else {
+            // Quarkus has removed the bean if the app does not use it.
+            sweep.startTimers(!pumps.queues().isEmpty()
+                    || Arc.container().select(Operations.class).isResolvable());
+        }
         pumps.start();
     }
 
@@ -58,7 +68,9 @@ class Lifecycle {
         endWaits();
     }
 
-    void drain(@Observes ShutdownEvent event, Idempotency idempotency) throws InterruptedException {
+    /** Comes after the app's own observers, which may still need the store. */
+    void drain(@Observes @Priority(Interceptor.Priority.LIBRARY_AFTER) ShutdownEvent event, Idempotency idempotency)
+            throws InterruptedException {
         idempotency.stop();
         Duration spent = endWaits();
         sweep.stop();

@@ -3,51 +3,57 @@ package io.oncegate.boot;
 import static io.oncegate.boot.SettingChecks.checked;
 import static io.oncegate.boot.SettingChecks.wrong;
 
-import io.oncegate.api.PublicUrl;
-import io.oncegate.api.PushedQueues;
+import io.oncegate.delivery.Observers;
 import io.oncegate.delivery.Pump;
-import io.oncegate.delivery.Sweep;
-import io.oncegate.delivery.Webhook;
-import io.oncegate.delivery.WebhookSecret;
-import io.oncegate.http.OperationJson;
+import io.oncegate.delivery.Recipient;
+import io.oncegate.http.Views;
 import io.oncegate.rules.Errands;
 import io.oncegate.rules.Limits;
 import io.oncegate.rules.operation.EventService;
+import io.oncegate.rules.operation.OperationRequest;
 import io.oncegate.rules.operation.QueueId;
 import io.vertx.core.Vertx;
-import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
-import java.net.URI;
 import java.util.HashMap;
-import java.util.List;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
+import org.jboss.logging.Logger;
 
-/** One pump for each queue that the settings push. */
+/** One pump for each queue that is pushed to a webhook, or observed. */
 @Singleton
-class Pumps {
+public class Pumps {
+    private static final Logger LOG = Logger.getLogger(Pumps.class);
+
     private final Map<QueueId, Pump> pumps = new HashMap<>();
+
+    public record Webhooks(Map<QueueId, Recipient> byQueue) {}
 
     Pumps(
             Vertx vertx,
             Settings settings,
-            Sweep.Tenants tenants,
-            PublicUrl publicUrl,
+            Edition edition,
+            Webhooks webhooks,
+            Observers observers,
             EventService events,
             Errands errands) {
-        settings.queues().forEach((name, queue) -> {
-            String setting = "oncegate.queues." + name;
-            QueueId id = new QueueId(queue.tenant().strip(), checked(() -> Limits.name(setting, name)));
-            if (!tenants.names().contains(id.tenant())) {
-                throw wrong(setting + ".tenant", "names " + id.tenant() + ", which is not under oncegate.tenants");
+        Map<QueueId, Recipient> recipients = new HashMap<>(webhooks.byQueue());
+        for (QueueId queue : observed(settings, edition)) {
+            if (observers.exist()) {
+                recipients.put(queue, observers);
+            } else if (settings.queues().containsKey(queue.name())) {
+                LOG.warnf("Nothing observes OperationEvent, so the events of queue %s stay queued", queue.name());
             }
-            pumps.put(id, new Pump(vertx, events, errands, id, webhook(vertx, setting, queue, publicUrl)));
-        });
+        }
+        recipients.forEach((queue, recipient) -> pumps.put(queue, new Pump(vertx, events, errands, queue, recipient)));
     }
 
-    @Produces
-    @Singleton
-    PushedQueues pushedQueues() {
-        return new PushedQueues(pumps.keySet());
+    public static QueueId idOf(String name, Settings.Queue queue) {
+        return new QueueId(queue.tenant().strip(), checked(() -> Limits.name("oncegate.queues." + name, name)));
+    }
+
+    public Set<QueueId> queues() {
+        return pumps.keySet();
     }
 
     void start() {
@@ -58,19 +64,21 @@ class Pumps {
         pumps.values().forEach(Pump::stop);
     }
 
-    private static Webhook webhook(Vertx vertx, String setting, Settings.Queue queue, PublicUrl publicUrl) {
-        String urlSetting = setting + ".webhook-url";
-        String secretSetting = setting + ".webhook-secret";
-        URI url = SettingChecks.httpUrl(
-                urlSetting,
-                queue.webhookUrl()
-                        .orElseThrow(() -> wrong(urlSetting, "is missing; a queue that is pulled needs no settings")));
-        List<WebhookSecret> secrets = queue
-                .webhookSecret()
-                .orElseThrow(() -> wrong(secretSetting, "is missing, and every webhook is signed"))
-                .stream()
-                .map(secret -> checked(() -> new WebhookSecret(secretSetting, secret.strip())))
-                .toList();
-        return new Webhook(vertx, url, secrets, new OperationJson(publicUrl.base()));
+    private static Set<QueueId> observed(Settings settings, Edition edition) {
+        Set<QueueId> observed = new HashSet<>();
+        settings.queues().forEach((name, queue) -> {
+            if (queue.observed().orElse(false)) {
+                if (queue.webhookUrl().isPresent()) {
+                    throw wrong(
+                            "oncegate.queues." + name,
+                            "is observed and has a webhook-url, but an event has one receiver");
+                }
+                observed.add(idOf(name, queue));
+            }
+        });
+        if (edition == Edition.LIBRARY && !settings.queues().containsKey(OperationRequest.DEFAULT_QUEUE)) {
+            observed.add(new QueueId(Views.TENANT, OperationRequest.DEFAULT_QUEUE));
+        }
+        return observed;
     }
 }

@@ -1,6 +1,7 @@
 package io.oncegate.boot;
 
 import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithConverter;
 import io.smallrye.config.WithDefault;
 import io.smallrye.config.WithParentName;
 import java.nio.file.Path;
@@ -54,6 +55,8 @@ public interface Settings {
         Optional<String> webhookUrl();
 
         Optional<List<String>> webhookSecret();
+
+        Optional<@WithConverter(StrictBoolean.class) Boolean> observed();
 
         @WithDefault("default")
         String tenant();

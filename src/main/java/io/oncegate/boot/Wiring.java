@@ -1,10 +1,13 @@
 package io.oncegate.boot;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.oncegate.delivery.Sweep;
 import io.oncegate.http.Callers;
 import io.oncegate.http.DuplicateSubmits;
 import io.oncegate.http.Idempotency;
 import io.oncegate.http.IdempotencyPolicy;
 import io.oncegate.http.SubmitLocks;
+import io.oncegate.http.Views;
 import io.oncegate.rules.Errands;
 import io.oncegate.rules.Watchers;
 import io.oncegate.rules.claim.ClaimService;
@@ -16,8 +19,10 @@ import io.quarkus.arc.DefaultBean;
 import io.vertx.core.Vertx;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
+import java.util.Map;
+import java.util.Set;
 
-/** Makes beans of the rules, which know no CDI. */
+/** Makes beans of the rules, which know no CDI. The default beans are the library's; the service has its own. */
 class Wiring {
     @Produces
     @Singleton
@@ -91,5 +96,25 @@ class Wiring {
     @DefaultBean
     static Edition edition() {
         return Edition.LIBRARY;
+    }
+
+    @Produces
+    @Singleton
+    @DefaultBean
+    static Sweep.Tenants tenants() {
+        return new Sweep.Tenants(Set.of(Views.TENANT));
+    }
+
+    @Produces
+    @Singleton
+    @DefaultBean
+    static Pumps.Webhooks webhooks() {
+        return new Pumps.Webhooks(Map.of());
+    }
+
+    @Produces
+    @Singleton
+    static Views views(ObjectMapper mapper) {
+        return new Views(mapper);
     }
 }

@@ -6,7 +6,6 @@ import io.oncegate.rules.claim.ClaimService;
 import io.oncegate.rules.operation.OperationService;
 import io.oncegate.store.EventLoops;
 import io.oncegate.store.StoreException;
-import io.quarkus.scheduler.Scheduled;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -15,6 +14,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 
 /** Times out what is due and clears what is over. It runs on every instance, with no leader, and outlives any error. */
@@ -45,26 +45,42 @@ public class Sweep {
         this.tenants = tenants.names().stream().map(TenantSweep::new).toList();
     }
 
-    /** The scheduler ticks only once a second, so each pass arms a timer for the next; a tick restarts what failed. */
-    @Scheduled(identity = "oncegate-deadlines", every = "1s")
+    /** To be called once a second, which restarts what failed; between those calls each pass arms a timer for the next. */
     public void sweepDeadlines() {
         loop.runOnContext(ignored -> tenants.forEach(TenantSweep::start));
     }
 
-    @Scheduled(identity = "oncegate-signals", every = "1s", concurrentExecution = Scheduled.ConcurrentExecution.SKIP)
-    CompletionStage<Void> removeOldSignals() {
+    public CompletionStage<Void> removeOldSignals() {
         return surviving(watchers.removeOldSignals());
     }
 
-    @Scheduled(identity = "oncegate-claims", every = "10m", concurrentExecution = Scheduled.ConcurrentExecution.SKIP)
-    CompletionStage<Void> removeForgottenClaims() {
+    public CompletionStage<Void> removeForgottenClaims() {
         return surviving(Futures.all(tenants.stream()
                 .map(tenant -> claims.removeForgotten(tenant.name).<Void>mapEmpty())
                 .toList()));
     }
 
+    /** Keeps time without a scheduler, since an app's may be absent, switched off or clustered. */
+    public void startTimers(boolean withDeadlines) {
+        loop.runOnContext(ignored -> {
+            if (withDeadlines) {
+                sweepDeadlines();
+                vertx.setPeriodic(1_000, id -> sweepDeadlines());
+            }
+            repeat(1_000, this::removeOldSignals);
+            repeat(600_000, this::removeForgottenClaims);
+        });
+    }
+
     public void stop() {
         stopped = true;
+    }
+
+    private void repeat(long pause, Supplier<CompletionStage<Void>> pass) {
+        if (!stopped) {
+            Future.fromCompletionStage(pass.get(), loop)
+                    .onComplete(done -> vertx.setTimer(pause, id -> repeat(pause, pass)));
+        }
     }
 
     private static CompletionStage<Void> surviving(Future<?> pass) {

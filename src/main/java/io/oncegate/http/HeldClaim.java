@@ -60,6 +60,11 @@ public final class HeldClaim implements Admission {
         };
     }
 
+    /** Settles by an answer whose bytes are not at hand. */
+    public Future<Void> settleWithout(Ending ending, int status) {
+        return ending == Ending.STORE ? completeWithout(status) : settle(ending, Answer.empty(status));
+    }
+
     /** Keeps the answer for repeats; of one that is too large, only its status. */
     public Future<Void> complete(Answer answer) {
         return answer.body().length > policy.maxStoredResponse()

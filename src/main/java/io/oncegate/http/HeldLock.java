@@ -14,16 +14,24 @@ public final class HeldLock {
     private static final long PROLONG_BY_MS = 5_000;
     private static final long PROLONG_EVERY_MS = 1_000;
 
+    private final Vertx vertx;
+    private final long expire;
     private final LockService locks;
     private final Decision<Lock> grant;
     private final Heartbeat prolonging;
 
     HeldLock(Vertx vertx, LockService locks, Decision<Lock> grant, long expire) {
+        this(vertx, locks, grant, expire, expire / 2);
+    }
+
+    private HeldLock(Vertx vertx, LockService locks, Decision<Lock> grant, long expire, long firstProlongIn) {
+        this.vertx = vertx;
+        this.expire = expire;
         this.locks = locks;
         this.grant = grant;
         this.prolonging =
                 new Heartbeat(vertx, PROLONG_EVERY_MS, () -> locks.prolong(grant, Math.max(expire, PROLONG_BY_MS)));
-        prolonging.startIn(expire / 2);
+        prolonging.startIn(firstProlongIn);
     }
 
     /** The lock stays for what is left of the time that it was granted for. */
@@ -37,6 +45,11 @@ public final class HeldLock {
     /** The lock stays for this long from now. */
     public Future<Void> endIn(long millis) {
         return surviving(stop().transform(last -> locks.prolong(grant, millis)));
+    }
+
+    /** After {@link #end}, keeps the same lock for more work of the same request. */
+    public HeldLock resumed() {
+        return new HeldLock(vertx, locks, grant, expire, 0);
     }
 
     /** Nothing was done, so the next submit may go through at once. */

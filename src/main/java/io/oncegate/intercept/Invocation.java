@@ -4,6 +4,7 @@ import io.quarkus.arc.Arc;
 import io.quarkus.arc.InjectableContext.ContextState;
 import io.quarkus.arc.ManagedContext;
 import io.smallrye.mutiny.Uni;
+import io.vertx.core.AsyncResult;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -12,79 +13,140 @@ import jakarta.interceptor.InvocationContext;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Lets a guard be written once, as futures, whether the method blocks or returns a Uni or a CompletionStage. */
+/**
+ * Lets a guard be written once, as futures, whether the method blocks or returns a Uni or a CompletionStage. The method
+ * runs where it would have: on its caller's thread if that may block, and otherwise in its caller's context.
+ */
 final class Invocation {
-    /** Asks for leave to run the method, and returns what to do around it. */
-    interface Guard {
-        Future<Function<Future<Object>, Future<Object>>> admit();
+    /** What a guard makes of a call that it does not refuse. */
+    sealed interface Leave {}
+
+    /** The caller gets the method's outcome once {@code after} has completed. */
+    record Run(Function<AsyncResult<Object>, Future<?>> after) implements Leave {}
+
+    /** The caller gets this value, and the method is not run. */
+    record Skip(@Nullable Object value) implements Leave {}
+
+    static final Leave UNGUARDED = new Run(outcome -> Future.succeededFuture());
+
+    private final InvocationContext call;
+    private final io.smallrye.mutiny.@Nullable Context subscriber;
+    private final Promise<Object> result = Promise.promise();
+
+    private Invocation(InvocationContext call, io.smallrye.mutiny.@Nullable Context subscriber) {
+        this.call = call;
+        this.subscriber = subscriber;
     }
 
-    private Invocation() {}
+    static boolean isAsync(Class<?> returnType) {
+        return returnType == Uni.class || returnType == CompletionStage.class || returnType == CompletableFuture.class;
+    }
 
-    static @Nullable Object guarded(InvocationContext call, Guard guard) throws Exception {
+    static @Nullable Object guarded(InvocationContext call, Supplier<Future<Leave>> guard) throws Exception {
         Class<?> type = call.getMethod().getReturnType();
         if (type == Uni.class) {
-            return Uni.createFrom().completionStage(() -> runAsync(call, guard));
+            return Uni.createFrom()
+                    .context(subscriber ->
+                            Uni.createFrom().completionStage(new Invocation(call, subscriber).start(guard)));
         }
-        if (type == CompletionStage.class || type == CompletableFuture.class) {
-            return runAsync(call, guard);
+        if (isAsync(type)) {
+            return new Invocation(call, null).start(guard);
         }
-        Function<Future<Object>, Future<Object>> around = await(guard.admit());
-        Promise<Object> work = Promise.promise();
-        Future<Object> guarded = around.apply(work.future());
+        if (Context.isOnEventLoopThread()) {
+            throw new IllegalStateException(
+                    call.getMethod()
+                            + " is guarded and was called on an event loop: let it return Uni or CompletionStage, or call it from a worker thread");
+        }
+        Leave leave = valueOf(await(guard.get()));
+        if (!(leave instanceof Run run)) {
+            return ((Skip) leave).value();
+        }
+        Future<Object> outcome;
         try {
-            work.complete(call.proceed());
+            outcome = Future.succeededFuture(call.proceed());
         } catch (Throwable failure) {
-            work.fail(failure);
+            outcome = Future.failedFuture(failure);
         }
-        return await(guarded);
+        await(run.after().apply(outcome));
+        return valueOf(outcome);
     }
 
-    /** Cancelling the returned future, as a client that hangs up does, stops neither the work nor the guard. */
-    private static CompletableFuture<Object> runAsync(InvocationContext call, Guard guard) {
-        Context context = Vertx.currentContext();
-        ContextState request = Arc.container().requestContext().getStateIfActive();
-        Promise<Object> work = Promise.promise();
-        return guard.admit()
-                .compose(around -> {
-                    Future<Object> guarded = around.apply(work.future());
-                    if (context == null) {
-                        proceed(call, request, work);
-                    } else {
-                        context.runOnContext(ignored -> proceed(call, request, work));
-                    }
-                    return guarded;
-                })
-                .toCompletionStage()
-                .toCompletableFuture();
+    /** Not to be interrupted: what is granted to a caller that has left would be held for ever. Every wait has its end. */
+    static <T> Future<T> await(Future<T> future) {
+        if (!future.isComplete()) {
+            CompletableFuture<Boolean> ended = new CompletableFuture<>();
+            future.onComplete(outcome -> ended.complete(true));
+            ended.join();
+        }
+        return future;
     }
 
-    private static void proceed(InvocationContext call, @Nullable ContextState request, Promise<Object> work) {
-        ManagedContext scope = Arc.container().requestContext();
-        boolean entered = request != null && request.isValid() && !scope.isActive();
-        if (entered) {
-            scope.activate(request);
-        }
+    /** Cancelling the returned future stops neither the work nor the guard. */
+    private CompletableFuture<Object> start(Supplier<Future<Leave>> guard) {
+        Future<Leave> leave;
         try {
-            Object result = call.proceed();
-            CompletionStage<?> stage =
-                    result instanceof Uni<?> uni ? uni.subscribeAsCompletionStage() : (CompletionStage<?>) result;
-            var unused = stage.whenComplete((value, failure) -> {
-                if (failure == null) {
-                    work.complete(value);
+            leave = guard.get();
+        } catch (RuntimeException refused) {
+            leave = Future.failedFuture(refused);
+        }
+        Context context = Vertx.currentContext();
+        if (leave.isComplete() || context == null || !Context.isOnEventLoopThread()) {
+            proceed(await(leave));
+        } else {
+            ContextState scope = Arc.container().requestContext().getStateIfActive();
+            leave.onComplete(given -> context.runOnContext(ignored -> inScope(scope, () -> proceed(given))));
+        }
+        return result.future().toCompletionStage().toCompletableFuture();
+    }
+
+    private void proceed(AsyncResult<Leave> leave) {
+        if (leave.failed()) {
+            result.fail(leave.cause());
+        } else if (leave.result() instanceof Run run) {
+            work().onComplete(outcome -> {
+                Context context = Context.isOnEventLoopThread() ? Vertx.currentContext() : null;
+                Future<?> settled = run.after().apply(outcome);
+                if (settled.isComplete() || context == null) {
+                    settled.onComplete(done -> result.handle(outcome));
                 } else {
-                    work.fail(
-                            failure instanceof CompletionException && failure.getCause() != null
-                                    ? failure.getCause()
-                                    : failure);
+                    settled.onComplete(done -> context.runOnContext(ignored -> result.handle(outcome)));
                 }
             });
+        } else {
+            result.complete(((Skip) leave.result()).value());
+        }
+    }
+
+    private Future<Object> work() {
+        Promise<Object> work = Promise.promise();
+        try {
+            Object returned = call.proceed();
+            if (returned instanceof Uni<?> uni) {
+                uni.subscribe().with(subscriber, work::complete, work::fail);
+            } else if (returned instanceof CompletionStage<?> stage) {
+                var unused = stage.whenComplete((value, failure) -> work.handle(
+                        failure == null ? Future.succeededFuture(value) : Future.failedFuture(unwrapped(failure))));
+            } else {
+                work.complete();
+            }
         } catch (Throwable failure) {
             work.tryFail(failure);
+        }
+        return work.future();
+    }
+
+    private static void inScope(@Nullable ContextState state, Runnable step) {
+        ManagedContext scope = Arc.container().requestContext();
+        boolean entered = state != null && state.isValid() && !scope.isActive();
+        if (entered) {
+            scope.activate(state);
+        }
+        try {
+            step.run();
         } finally {
             if (entered) {
                 scope.deactivate();
@@ -92,17 +154,18 @@ final class Invocation {
         }
     }
 
-    private static <T> T await(Future<T> future) throws Exception {
-        if (Context.isOnEventLoopThread()) {
-            throw new IllegalStateException("A guarded method on an event loop must return Uni or CompletionStage");
+    private static Throwable unwrapped(Throwable failure) {
+        return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+    }
+
+    private static <T> T valueOf(Future<T> ended) throws Exception {
+        Throwable failure = ended.cause();
+        if (failure instanceof Error error) {
+            throw error;
         }
-        try {
-            return future.toCompletionStage().toCompletableFuture().get();
-        } catch (ExecutionException failed) {
-            if (failed.getCause() instanceof Error error) {
-                throw error;
-            }
-            throw failed.getCause() instanceof Exception cause ? cause : failed;
+        if (failure != null) {
+            throw failure instanceof Exception exception ? exception : new CompletionException(failure);
         }
+        return ended.result();
     }
 }

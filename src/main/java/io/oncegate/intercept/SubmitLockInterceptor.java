@@ -1,81 +1,110 @@
 package io.oncegate.intercept;
 
-import io.oncegate.RefusedException;
+import static io.oncegate.http.Views.TENANT;
+
 import io.oncegate.SubmitLock;
 import io.oncegate.http.Callers;
 import io.oncegate.http.DuplicateSubmits;
+import io.oncegate.http.HeldLock;
+import io.oncegate.http.IdempotencyPolicy;
 import io.oncegate.http.SubmitLocks;
+import io.oncegate.intercept.Guards.LockedMethod;
+import io.oncegate.intercept.Invocation.Leave;
+import io.oncegate.intercept.Invocation.Run;
+import io.oncegate.intercept.key.ArgumentDigest;
+import io.oncegate.intercept.rest.Exchange;
 import io.oncegate.rules.Bits;
-import io.quarkus.arc.Arc;
 import io.quarkus.vertx.http.runtime.CurrentVertxRequest;
-import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
-import io.vertx.ext.web.RoutingContext;
 import jakarta.annotation.Priority;
 import jakarta.interceptor.AroundInvoke;
 import jakarta.interceptor.Interceptor;
 import jakarta.interceptor.InvocationContext;
-import jakarta.ws.rs.WebApplicationException;
-import jakarta.ws.rs.core.Response;
-import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Runs after security (150) and outside transactions (200). */
+/** Runs after security (150) and {@link IdempotentInterceptor}, and outside transactions (200). */
 @Interceptor
 @SubmitLock
 @Priority(Interceptor.Priority.PLATFORM_BEFORE + 180)
 class SubmitLockInterceptor {
-    /** No tenant can have this name, so the REST API cannot reach these locks. */
-    private static final String KEY_SPACE = "@SubmitLock";
+    /** Set in a call's data if the lock has kept its method from running. */
+    static final String REFUSED = SubmitLockInterceptor.class.getName();
 
-    private static final Set<Integer> NOTHING_DONE = Set.of(400, 401, 403, 404, 405, 406, 413, 415, 422, 429);
-
-    private final Vertx vertx;
+    private final Guards guards;
     private final SubmitLocks locks;
     private final Callers callers;
     private final DuplicateSubmits duplicates;
+    private final IdempotencyPolicy policy;
     private final CurrentVertxRequest current;
 
     SubmitLockInterceptor(
-            Vertx vertx, SubmitLocks locks, Callers callers, DuplicateSubmits duplicates, CurrentVertxRequest current) {
-        this.vertx = vertx;
+            Guards guards,
+            SubmitLocks locks,
+            Callers callers,
+            DuplicateSubmits duplicates,
+            IdempotencyPolicy policy,
+            CurrentVertxRequest current) {
+        this.guards = guards;
         this.locks = locks;
         this.callers = callers;
         this.duplicates = duplicates;
+        this.policy = policy;
         this.current = current;
     }
 
     @AroundInvoke
     @Nullable
     Object lock(InvocationContext call) throws Exception {
-        RoutingContext request = Arc.container().requestContext().isActive() ? current.getCurrent() : null;
-        String caller = request == null ? null : Callers.identified(request);
-        if (request == null || caller == null) {
-            return call.proceed();
-        }
-        String key = Bits.digest(caller, request.request().method().name(), request.normalizedPath())
-                .toString();
-        SubmitLock binding = call.getInterceptorBinding(SubmitLock.class);
-        return Invocation.guarded(call, () -> admit(key, binding));
+        LockedMethod method = guards.locked(Site.of(call), () -> call.getInterceptorBinding(SubmitLock.class));
+        Request request = Request.current(current);
+        return Invocation.guarded(
+                call,
+                () -> (request == null ? admit(call, method) : admit(call, method, request)).recover(refusal -> {
+                    call.getContextData().put(REFUSED, true);
+                    return Future.failedFuture(refusal);
+                }));
     }
 
-    private Future<Function<Future<Object>, Future<Object>>> admit(String key, SubmitLock binding) {
-        long expire = binding.timeUnit().toMillis(binding.expire());
-        return locks.acquire("default", key, expire, () -> duplicates.refusal(binding.message()))
-                .map(held -> work ->
-                        work.transform(ended -> (NOTHING_DONE.contains(status(ended)) ? held.release() : held.end())
-                                .transform(settled -> work)));
+    private Future<Leave> admit(InvocationContext call, LockedMethod method) {
+        return acquire(method, argumentsOf(call, method)).map(lock -> new Run(outcome -> lock.end()));
     }
 
-    private static int status(AsyncResult<Object> ended) {
-        if (ended.cause() instanceof RefusedException refused) {
-            return refused.refusal().status();
-        }
-        if (ended.cause() instanceof WebApplicationException thrown) {
-            return thrown.getResponse().getStatus();
-        }
-        return ended.result() instanceof Response response ? response.getStatus() : 0;
+    private Future<Leave> admit(InvocationContext call, LockedMethod method, Request request) {
+        Exchange exchange = request.exchange();
+        String content = method.annotation().byContent() ? contentOf(call, method, exchange) : "";
+        RequestLocks held = RequestLocks.of(request, policy);
+        return request.caller(callers).compose(caller -> {
+            String who = caller.knownOrFirstCredential();
+            if (who == null) {
+                return Future.succeededFuture(Invocation.UNGUARDED);
+            }
+            String key =
+                    Bits.digest(who, request.method(), request.path(), content).toString();
+            return held.enter(key, () -> acquire(method, key))
+                    .map(lock -> new Run(outcome -> {
+                        if (outcome.succeeded() && exchange != null && exchange.isAnsweredBy(call.getMethod())) {
+                            exchange.noteReturn();
+                        }
+                        return held.leave(key);
+                    }));
+        });
+    }
+
+    private Future<HeldLock> acquire(LockedMethod method, String key) {
+        return locks.acquire(
+                TENANT,
+                key,
+                method.expire(),
+                () -> duplicates.refusal(method.annotation().message()));
+    }
+
+    /** Behind a resource method that did not ask for the body, the content is the call's arguments. */
+    private static String contentOf(InvocationContext call, LockedMethod method, @Nullable Exchange exchange) {
+        Bits fingerprint = exchange == null ? null : exchange.fingerprint();
+        return fingerprint == null ? argumentsOf(call, method) : fingerprint.toString();
+    }
+
+    private static String argumentsOf(InvocationContext call, LockedMethod method) {
+        return method.name() + ArgumentDigest.ofComparable(method.arguments().of(call.getParameters()));
     }
 }

@@ -1,4 +1,4 @@
-package io.oncegate.intercept;
+package io.oncegate.intercept.rest;
 
 import io.oncegate.RefusedException;
 import io.oncegate.http.Problems;

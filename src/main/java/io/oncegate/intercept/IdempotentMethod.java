@@ -1,0 +1,185 @@
+package io.oncegate.intercept;
+
+import static io.oncegate.http.Views.TENANT;
+import static java.util.Objects.requireNonNull;
+
+import io.oncegate.Idempotent;
+import io.oncegate.KeyResolver;
+import io.oncegate.Refusal;
+import io.oncegate.RefusedException;
+import io.oncegate.http.Caller;
+import io.oncegate.http.Idempotency;
+import io.oncegate.http.IdempotencyKey;
+import io.oncegate.http.IdempotencyPolicy;
+import io.oncegate.http.Once;
+import io.oncegate.intercept.key.ArgumentDigest;
+import io.oncegate.intercept.key.FieldPath;
+import io.oncegate.rules.Bits;
+import io.oncegate.rules.Limits;
+import io.oncegate.rules.claim.Claim;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One method's {@link Idempotent}, checked and ready to make the key of a call. */
+final class IdempotentMethod {
+    private static final int MAX_SHOWN_KEY = 510;
+
+    private final Idempotent annotation;
+    private final Method method;
+    private final String name;
+    private final KeySource source;
+    private final IdempotencyPolicy policy;
+    private final Arguments arguments;
+    private final ReturnValues returnValues;
+    private final @Nullable FieldPath field;
+    private final @Nullable KeyResolver resolver;
+
+    private record ResolverCall(
+            Method method,
+            List<@Nullable Object> arguments,
+            String key,
+            @Nullable Request request) implements KeyResolver.Call {
+        @Override
+        public @Nullable String header(String name) {
+            return request == null ? null : request.routing().request().getHeader(name);
+        }
+    }
+
+    /** @throws IllegalArgumentException saying what is wrong with the annotation */
+    IdempotentMethod(
+            Site site,
+            Idempotent annotation,
+            IdempotencyPolicy general,
+            ReturnValues returnValues,
+            Function<Class<? extends KeyResolver>, KeyResolver> resolvers) {
+        this.annotation = annotation;
+        this.method = site.method();
+        this.name = site.name();
+        this.source = KeySource.of(annotation);
+        this.policy = policy(annotation, general);
+        this.arguments = new Arguments(site);
+        this.returnValues = returnValues;
+        this.field = source == KeySource.FIELD ? field(method, annotation.key()) : null;
+        this.resolver = source == KeySource.RESOLVER ? resolvers.apply(annotation.keyResolver()) : null;
+        if (isKeyedByArguments()) {
+            if (!annotation.key().isEmpty()) {
+                throw new IllegalArgumentException(
+                        "it has a key, which " + annotation.keyResolver().getSimpleName() + " would ignore");
+            }
+            site.requireComparableArguments();
+        }
+    }
+
+    Idempotent annotation() {
+        return annotation;
+    }
+
+    IdempotencyPolicy policy() {
+        return policy;
+    }
+
+    ReturnValues returnValues() {
+        return returnValues;
+    }
+
+    boolean isKeyedByHeader() {
+        return source == KeySource.HEADER;
+    }
+
+    boolean isReleasedBy(Throwable failure) {
+        return Arrays.stream(annotation.releaseOn()).anyMatch(type -> type.isInstance(failure));
+    }
+
+    /**
+     * Reads the key and the fingerprint now, before anything can change the arguments. Returns null if the call has no
+     * key and needs none.
+     *
+     * @param answers whether the method's result becomes the request's answer
+     */
+    @Nullable
+    Function<Caller, Once> identify(@Nullable Object[] all, @Nullable Request request, boolean answers) {
+        String key = key(all, request);
+        if (key == null || key.isBlank()) {
+            if (annotation.required()) {
+                throw keyMissing();
+            }
+            return null;
+        }
+        String shown =
+                (source == KeySource.HEADER || source == KeySource.FIELD) && key.length() <= MAX_SHOWN_KEY ? key : null;
+        Claim.Origin origin = answers && request != null
+                ? new Claim.Origin(request.method(), request.path(), shown)
+                : new Claim.Origin(name, null, shown);
+        Bits fingerprint = fingerprint(all, request, answers);
+        return caller -> switch (source) {
+            case HEADER -> Once.keyed(TENANT, caller, answers ? "" : name, key, origin, fingerprint);
+            case CALLER_AND_ARGUMENTS ->
+                Once.shared(TENANT, caller, name, key + caller.knownOrFirstCredential(), origin, fingerprint);
+            case ARGUMENTS, FIELD, RESOLVER -> Once.shared(TENANT, caller, name, key, origin, fingerprint);
+        };
+    }
+
+    private @Nullable String key(@Nullable Object[] all, @Nullable Request request) {
+        return switch (source) {
+            case HEADER ->
+                request == null
+                        ? null
+                        : IdempotencyKey.of(request.routing().request().headers());
+            case ARGUMENTS, CALLER_AND_ARGUMENTS ->
+                ArgumentDigest.ofAll(arguments.of(all)).toString();
+            case FIELD -> wellFormed(requireNonNull(field).valueIn(all));
+            case RESOLVER ->
+                wellFormed(requireNonNull(resolver)
+                        .resolve(new ResolverCall(
+                                method, Collections.unmodifiableList(Arrays.asList(all)), annotation.key(), request)));
+        };
+    }
+
+    /** An HTTP answer and a return value never have one fingerprint, so neither is replayed as the other. */
+    private Bits fingerprint(@Nullable Object[] all, @Nullable Request request, boolean answers) {
+        if (isKeyedByArguments()) {
+            return new Bits(0, answers ? 1 : 0);
+        }
+        return answers
+                ? requireNonNull(
+                        requireNonNull(requireNonNull(request).exchange()).fingerprint())
+                : ArgumentDigest.ofComparable(arguments.of(all));
+    }
+
+    private boolean isKeyedByArguments() {
+        return source == KeySource.ARGUMENTS || source == KeySource.CALLER_AND_ARGUMENTS;
+    }
+
+    private RefusedException keyMissing() {
+        if (source == KeySource.HEADER) {
+            return Idempotency.keyMissing();
+        }
+        String key = source == KeySource.FIELD ? "'" + annotation.key() + "'" : "The key";
+        return new RefusedException(Refusal.KEY_MISSING, key + " is missing, and tells this request from a repeat.");
+    }
+
+    private static @Nullable String wellFormed(@Nullable String key) {
+        return key == null ? null : Limits.wellFormed("key", key);
+    }
+
+    private static FieldPath field(Method method, String key) {
+        try {
+            return new FieldPath(method, key);
+        } catch (IllegalArgumentException nothing) {
+            throw new IllegalArgumentException(
+                    "key = \"" + key + "\" names nothing to make a key of: " + nothing.getMessage(), nothing);
+        }
+    }
+
+    private static IdempotencyPolicy policy(Idempotent annotation, IdempotencyPolicy general) {
+        IdempotencyPolicy policy = general.withTakeover(general.takeover() || annotation.takeover());
+        if (annotation.timeout() != -1) {
+            policy = policy.withRetention(Guards.millis("timeout", annotation.timeout(), annotation.timeUnit()));
+        }
+        return annotation.replay() ? policy : policy.withWaitTime(0);
+    }
+}

@@ -1,0 +1,46 @@
+package io.oncegate.intercept;
+
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import jakarta.enterprise.inject.Instance;
+import jakarta.inject.Singleton;
+import jakarta.transaction.Status;
+import jakarta.transaction.Synchronization;
+import jakarta.transaction.TransactionSynchronizationRegistry;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Lets a claim wait for a transaction that was begun by the guarded method's caller. */
+@Singleton
+class Transactions {
+    private final @Nullable TransactionSynchronizationRegistry registry;
+
+    Transactions(Instance<TransactionSynchronizationRegistry> registry) {
+        this.registry = registry.isResolvable() ? registry.get() : null;
+    }
+
+    /** Outside a transaction, work counts as committed. */
+    Future<?> afterwards(Supplier<Future<Void>> committed, Supplier<Future<Void>> notCommitted) {
+        int status = registry == null ? Status.STATUS_NO_TRANSACTION : registry.getTransactionStatus();
+        if (registry == null || status == Status.STATUS_NO_TRANSACTION || status == Status.STATUS_COMMITTED) {
+            return committed.get();
+        }
+        try {
+            registry.registerInterposedSynchronization(new Synchronization() {
+                @Override
+                public void beforeCompletion() {}
+
+                @Override
+                public void afterCompletion(int outcome) {
+                    Future<Void> stored = (outcome == Status.STATUS_COMMITTED ? committed : notCommitted).get();
+                    if (!Context.isOnEventLoopThread()) {
+                        Invocation.await(stored);
+                    }
+                }
+            });
+            return Future.succeededFuture();
+        } catch (IllegalStateException rolledBack) {
+            return notCommitted.get();
+        }
+    }
+}

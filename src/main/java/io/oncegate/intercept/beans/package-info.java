@@ -1,0 +1,5 @@
+/** The beans behind Locks, Claims and Operations. */
+@NullMarked
+package io.oncegate.intercept.beans;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,150 @@
+package io.oncegate.intercept.key;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.oncegate.rules.Bits;
+import io.oncegate.rules.Limits;
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Calendar;
+import java.util.Collection;
+import java.util.Date;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Digests values field by field, the same on every instance. JSON would not do: what an app hides from it, such as a
+ * card number, would make two different calls one, and the order of a set would make one call two.
+ */
+public final class ArgumentDigest {
+    private static final int MAX_VALUES = 5_000_000;
+
+    private final boolean strict;
+    private final Map<Object, Integer> ancestors = new IdentityHashMap<>();
+    private int values;
+
+    private ArgumentDigest(boolean strict) {
+        this.strict = strict;
+    }
+
+    /** For a key. A value that cannot be compared, such as a stream, is an error. */
+    public static Bits ofAll(@Nullable Object value) {
+        return Bits.digest(new ArgumentDigest(true).text(value));
+    }
+
+    /** For a fingerprint. A value that cannot be compared counts for nothing. */
+    public static Bits ofComparable(@Nullable Object value) {
+        return Bits.digest(new ArgumentDigest(false).text(value));
+    }
+
+    private String text(@Nullable Object value) {
+        if (++values > MAX_VALUES || ancestors.size() > Limits.MAX_NESTING) {
+            throw Limits.invalid("arguments", "are too many or nested too deeply to be compared");
+        }
+        if (value == null) {
+            return "null";
+        }
+        if (value instanceof Enum<?> constant) {
+            return constant.getDeclaringClass().getName() + "." + constant.name();
+        }
+        if (value instanceof Date || value instanceof Calendar) {
+            return "time:" + instant(value);
+        }
+        if (value instanceof byte[] bytes) {
+            return "bytes:" + Base64.getEncoder().encodeToString(bytes);
+        }
+        if (Shapes.isScalar(value.getClass())) {
+            return (value instanceof Number ? "number:" : "text:") + value;
+        }
+        Integer depth = ancestors.putIfAbsent(value, ancestors.size());
+        if (depth != null) {
+            return "ancestor:" + depth;
+        }
+        String digest = Bits.digest(parts(value).toArray(String[]::new)).toString();
+        ancestors.remove(value);
+        return digest;
+    }
+
+    private List<String> parts(Object value) {
+        if (value instanceof Optional<?> optional) {
+            return List.of("optional", text(optional.orElse(null)));
+        }
+        if (value instanceof JsonNode node) {
+            return node.isObject()
+                    ? entries(node.properties())
+                    : node.isArray() ? items(node) : List.of(node.toString());
+        }
+        if (value instanceof JsonObject object) {
+            return entries(object.getMap().entrySet());
+        }
+        if (value instanceof JsonArray array) {
+            return items(array.getList());
+        }
+        if (value instanceof Map<?, ?> map) {
+            return entries(map.entrySet());
+        }
+        if (value instanceof Set<?> set) {
+            return items(set).stream().sorted().toList();
+        }
+        if (value instanceof Collection<?> collection) {
+            return items(collection);
+        }
+        return value.getClass().isArray() ? elements(value) : fields(value);
+    }
+
+    private List<String> entries(Set<? extends Map.Entry<?, ?>> entries) {
+        List<String> parts = new ArrayList<>(List.of("map"));
+        entries.forEach(entry -> parts.add(
+                Bits.digest(text(entry.getKey()), text(entry.getValue())).toString()));
+        parts.sort(null);
+        return parts;
+    }
+
+    private List<String> items(Iterable<?> items) {
+        List<String> parts = new ArrayList<>(List.of("list"));
+        items.forEach(item -> parts.add(text(item)));
+        return parts;
+    }
+
+    private List<String> elements(Object array) {
+        List<String> parts = new ArrayList<>(List.of("list"));
+        for (int i = 0; i < Array.getLength(array); i++) {
+            parts.add(text(Array.get(array, i)));
+        }
+        return parts;
+    }
+
+    private List<String> fields(Object value) {
+        Class<?> type = value.getClass();
+        String fault = Shapes.faultOf(type);
+        if (fault != null) {
+            if (strict) {
+                throw new IllegalArgumentException("No key can be made of the arguments: " + fault);
+            }
+            return List.of("opaque");
+        }
+        List<String> parts = new ArrayList<>(List.of(type.getName()));
+        for (Field field : Shapes.fieldsOf(type)) {
+            Object content = Shapes.read(field, value);
+            // Leaving out nulls keeps keys as they were when a release adds an optional field.
+            if (content != null) {
+                parts.add(field.getName());
+                parts.add(text(content));
+            }
+        }
+        return parts;
+    }
+
+    /** Their own texts depend on the time zone, and Date's drops the milliseconds. */
+    @SuppressWarnings("JavaUtilDate")
+    private static long instant(Object value) {
+        return value instanceof Date date ? date.getTime() : ((Calendar) value).getTimeInMillis();
+    }
+}
