@@ -1,0 +1,150 @@
+package shop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static shop.InjectedTest.isRefused;
+
+import io.oncegate.FailedBeforeException;
+import io.oncegate.Refusal;
+import io.oncegate.testing.Api;
+import io.oncegate.testing.Wait;
+import io.quarkus.narayana.jta.QuarkusTransaction;
+import io.quarkus.test.common.QuarkusTestResource;
+import io.quarkus.test.junit.QuarkusTest;
+import io.smallrye.mutiny.Uni;
+import io.vertx.core.Vertx;
+import jakarta.inject.Inject;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import shop.Ledger.Entry;
+import shop.Ledger.Transfer;
+
+/** The annotations on a plain bean, outside any HTTP request. */
+@QuarkusTest
+@QuarkusTestResource(Redis.class)
+class BeansTest {
+    private final Transfer transfer = new Transfer(Api.fresh(), 5);
+    private final AtomicInteger runs = new AtomicInteger();
+    private final Supplier<List<Entry>> work = () -> List.of(new Entry("entry " + runs.incrementAndGet(), Instant.now()));
+
+    @Inject
+    Ledger ledger;
+
+    @Inject
+    Vertx vertx;
+
+    @ParameterizedTest
+    @ValueSource(strings = {"blocking", "uni", "stage"})
+    void theReturnValueIsReplayedForTheSameArguments(String style) {
+        List<Entry> first = book(style, transfer, work);
+
+        assertThat(book(style, transfer, work)).isEqualTo(first).isNotSameAs(first);
+        isRefused(Refusal.KEY_REUSED, () -> book(style, new Transfer(transfer.id(), 6), work));
+        assertThat(runs).hasValue(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"blocking", "uni", "stage"})
+    void anExceptionIsRememberedUnlessItIsListed(String style) {
+        assertThatThrownBy(() -> book(style, transfer, throwing(new Work.NothingDone()))).isInstanceOf(Work.NothingDone.class);
+        assertThatThrownBy(() -> book(style, transfer, throwing(new ArithmeticException("余额不足")))).isInstanceOf(ArithmeticException.class);
+
+        assertThatThrownBy(() -> book(style, transfer, work)).isInstanceOfSatisfying(FailedBeforeException.class, failed -> {
+            assertThat(failed.originalClass()).isEqualTo(ArithmeticException.class.getName());
+            assertThat(failed.originalMessage()).isEqualTo("余额不足");
+        });
+        assertThat(runs).hasValue(0);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"blocking", "uni", "stage"})
+    void aLockIsOnTheMethodAndItsArguments(String style) {
+        submit(style, transfer);
+        isRefused(Refusal.DUPLICATE_SUBMIT, () -> submit(style, new Transfer(transfer.id(), 5)));
+        submit(style, new Transfer(transfer.id(), 6));
+        assertThat(runs).hasValue(2);
+    }
+
+    @Test
+    void aUniClaimsNothingUntilItIsSubscribedToAndCancellingItStopsNothing() {
+        var gate = new CompletableFuture<Void>();
+        ledger.bookUni(new Transfer(transfer.id(), 1), work);
+        Uni<List<Entry>> booking = ledger.bookUni(transfer, () -> {
+            gate.join();
+            return work.get();
+        });
+        booking.subscribe().with(entries -> {}).cancel();
+        isRefused(Refusal.IN_PROGRESS, () -> booking.await().indefinitely());
+        gate.complete(null);
+
+        Wait.until(() -> booking.onFailure().recoverWithNull().await().indefinitely(), entries -> entries != null);
+        assertThat(runs).hasValue(1);
+    }
+
+    @Test
+    void aBlockingMethodOnAnEventLoopIsRefusedUnrun() {
+        var failure = new CompletableFuture<Throwable>();
+        vertx.runOnContext(ignored -> failure.complete(catchThrowable(() -> ledger.book(transfer, work))));
+        assertThat(failure.join()).hasMessageContaining("event loop");
+        assertThat(runs).hasValue(0);
+    }
+
+    @Test
+    void outsideARequestThereIsNoHeaderToTakeTheKeyFrom() {
+        isRefused(Refusal.KEY_MISSING, ledger::byHeader);
+    }
+
+    @Test
+    void inItsCallersTransactionAClaimCompletesWithTheCommit() {
+        List<Entry> first = QuarkusTransaction.requiringNew().call(() -> {
+            List<Entry> entries = ledger.book(transfer, work);
+            isRefused(Refusal.IN_PROGRESS, () -> ledger.book(transfer, work));
+            return entries;
+        });
+        assertThat(ledger.book(transfer, work)).isEqualTo(first);
+    }
+
+    @Test
+    void aResultThatWasRolledBackIsNotReplayed() {
+        QuarkusTransaction.begin();
+        ledger.book(transfer, work);
+        QuarkusTransaction.rollback();
+
+        isRefused(Refusal.OUTCOME_UNKNOWN, () -> ledger.book(transfer, work));
+        assertThat(runs).hasValue(1);
+    }
+
+    private List<Entry> book(String style, Transfer asked, Supplier<List<Entry>> toDo) {
+        return switch (style) {
+            case "uni" -> ledger.bookUni(asked, toDo).await().indefinitely();
+            case "stage" -> await(ledger.bookStage(asked, toDo));
+            default -> ledger.book(asked, toDo);
+        };
+    }
+
+    private List<Entry> submit(String style, Transfer asked) {
+        return switch (style) {
+            case "uni" -> ledger.submitUni(asked, work).await().indefinitely();
+            case "stage" -> await(ledger.submitStage(asked, work));
+            default -> ledger.submit(asked, work);
+        };
+    }
+
+    private static <T> T await(CompletionStage<T> stage) {
+        return Uni.createFrom().completionStage(stage).await().indefinitely();
+    }
+
+    private static Supplier<List<Entry>> throwing(RuntimeException failure) {
+        return () -> {
+            throw failure;
+        };
+    }
+}

@@ -1,0 +1,168 @@
+package io.oncegate.http;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.oncegate.Refusal;
+import io.oncegate.RefusedException;
+import io.oncegate.rules.Bits;
+import io.oncegate.testing.Wait;
+import io.vertx.core.Future;
+import io.vertx.core.MultiMap;
+import io.vertx.core.Vertx;
+import java.net.URI;
+import java.security.Key;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jose4j.jwk.EcJwkGenerator;
+import org.jose4j.jwk.JsonWebKeySet;
+import org.jose4j.jwk.PublicJsonWebKey;
+import org.jose4j.jwk.RsaJwkGenerator;
+import org.jose4j.jws.JsonWebSignature;
+import org.jose4j.keys.EllipticCurves;
+import org.jose4j.keys.HmacKey;
+import org.jose4j.lang.JoseException;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class CallersTest {
+    private final Vertx vertx = Vertx.vertx();
+    private final AtomicInteger fetches = new AtomicInteger();
+    private volatile String published;
+    private PublicJsonWebKey key;
+    private Callers byJwt;
+
+    @BeforeEach
+    void publishAKey() throws JoseException {
+        key = newKey("first");
+        published = new JsonWebKeySet(key).toJson();
+        int port = Wait.result(vertx.createHttpServer()
+                        .requestHandler(request -> {
+                            fetches.incrementAndGet();
+                            request.response().end(published);
+                        })
+                        .listen(0, "127.0.0.1"))
+                .actualPort();
+        byJwt = new Callers(Callers.DEFAULT_HEADERS, new JwtCaller("sub", new SigningKeys(vertx, URI.create("http://127.0.0.1:" + port))));
+    }
+
+    @AfterEach
+    void close() {
+        Wait.result(vertx.close());
+    }
+
+    @Test
+    void aFreshTokenIsTheSameCallerAndAnotherSubjectOrIssuerIsNot() throws JoseException {
+        Once ann = withToken(signed(key, "{'iss':'a','sub':'ann','jti':'1'}"));
+
+        assertThat(withToken(signed(key, "{'iss':'a','sub':'ann','jti':'2'}"))).isEqualTo(ann);
+        assertThat(withToken(signed(key, "{'iss':'a','sub':'bob'}")).key()).isNotEqualTo(ann.key());
+        assertThat(withToken(signed(key, "{'iss':'b','sub':'ann'}")).key()).isNotEqualTo(ann.key());
+        assertThat(fetches).hasValue(1);
+    }
+
+    @Test
+    void aTokenThatDoesNotVerifyNamesNobody() throws JoseException {
+        String claims = "{'sub':'ann'}";
+        String genuine = signed(key, claims);
+        String payload = genuine.split("\\.", -1)[1];
+        List<String> invalid = List.of(
+                signed(newKey("first"), claims),
+                signed("HS256", "first", new HmacKey(key.getPublicKey().getEncoded()), claims),
+                "eyJhbGciOiJub25lIn0." + payload + ".",
+                signed(key, "{'name':'ann'}"),
+                "a.b.c",
+                "opaque");
+
+        String unknownCallers = once(byJwt, headers()).key();
+        assertThat(withToken(genuine).key()).isNotEqualTo(unknownCallers);
+        assertThat(invalid).allSatisfy(token -> assertThat(withToken(token).key()).isEqualTo(unknownCallers));
+    }
+
+    @Test
+    void anExpiredTokenCannotRunItsOwnersKeyAgainNorSeeItsAnswer() throws JoseException {
+        Once current = withToken(signed(key, "{'sub':'ann'}"));
+        Once expired = withToken(signed(key, "{'sub':'ann','exp':1}"));
+
+        assertThat(expired.key()).isEqualTo(current.key());
+        assertThat(expired.earner()).isNotEqualTo(current.earner());
+    }
+
+    @Test
+    void aNewKeyIsFetchedAndWhileItCannotBeItsTokensAreRefused() throws JoseException {
+        Once ann = withToken(signed(key, "{'sub':'ann'}"));
+        PublicJsonWebKey next = RsaJwkGenerator.generateJwk(2048);
+        next.setKeyId("second");
+        String token = signed("RS256", "second", next.getPrivateKey(), "{'sub':'ann'}");
+
+        published = "<html>";
+        Future<Caller> refused = byJwt.of(headers("Authorization", "Bearer " + token), null);
+        Wait.until("it is decided", refused::isComplete);
+        assertThat(((RefusedException) refused.cause()).refusal()).isEqualTo(Refusal.UPSTREAM_UNREACHABLE);
+        assertThat(withToken(signed(key, "{'sub':'ann'}"))).isEqualTo(ann);
+
+        published = new JsonWebKeySet(key, next).toJson();
+        assertThat(withToken(token)).isEqualTo(ann);
+    }
+
+    @Test
+    void aCookieOrHeaderNamesTheCallerWhateverElseChanges() {
+        Callers byCookie = new Callers(Callers.DEFAULT_HEADERS, CallerSource.cookie("sid"));
+        Once ann = once(byCookie, headers("Cookie", "a=1; sid=ann"));
+        assertThat(once(byCookie, headers("Cookie", "a=2", "Cookie", "sid=ann"))).isEqualTo(ann);
+        assertThat(once(byCookie, headers("Cookie", "xsid=ann")).key()).isNotEqualTo(ann.key());
+        assertThat(once(byCookie, headers("Cookie", "sid=ann; sid=bob")).key()).isNotEqualTo(ann.key());
+
+        Callers byHeader = new Callers(Callers.DEFAULT_HEADERS, CallerSource.header("X-User"));
+        assertThat(once(byHeader, headers("x-user", "ann", "token", "1"))).isEqualTo(once(byHeader, headers("X-User", "ann", "token", "2")));
+    }
+
+    @Test
+    void unknownCallersShareTheirKeysButEachSetOfCredentialsHasItsOwnAnswers() {
+        Callers plain = new Callers(Callers.DEFAULT_HEADERS, null);
+        List<Once> all = List.of(
+                once(plain, headers()),
+                once(plain, headers("token", "a")),
+                once(plain, headers("Cookie", "a")),
+                once(plain, headers("token", "a", "Cookie", "b")),
+                once(plain, headers("token", "a", "token", "b")));
+
+        assertThat(all).extracting(Once::key).containsOnly(all.get(0).key());
+        assertThat(all).extracting(Once::earner).doesNotHaveDuplicates();
+    }
+
+    private Once withToken(String token) {
+        return once(byJwt, headers("Authorization", "bearer " + token));
+    }
+
+    private static Once once(Callers callers, MultiMap headers) {
+        return Once.keyed("default", Wait.result(callers.of(headers, null)), "key", "POST", "/pay", new Bits(1, 2));
+    }
+
+    private static MultiMap headers(String... namesAndValues) {
+        MultiMap headers = MultiMap.caseInsensitiveMultiMap();
+        for (int i = 0; i < namesAndValues.length; i += 2) {
+            headers.add(namesAndValues[i], namesAndValues[i + 1]);
+        }
+        return headers;
+    }
+
+    private static PublicJsonWebKey newKey(String id) throws JoseException {
+        PublicJsonWebKey made = EcJwkGenerator.generateJwk(EllipticCurves.P256);
+        made.setKeyId(id);
+        return made;
+    }
+
+    private static String signed(PublicJsonWebKey by, String claims) throws JoseException {
+        return signed("ES256", by.getKeyId(), by.getPrivateKey(), claims);
+    }
+
+    private static String signed(String algorithm, String keyId, Key by, String claims) throws JoseException {
+        JsonWebSignature token = new JsonWebSignature();
+        token.setAlgorithmHeaderValue(algorithm);
+        token.setKeyIdHeaderValue(keyId);
+        token.setKey(by);
+        token.setPayload(claims.replace('\'', '"'));
+        return token.getCompactSerialization();
+    }
+}
