@@ -27,9 +27,11 @@ class Purchasing {
     /** The deadline is stored before the supplier is asked, so no crash can leave a silence unreported. */
     @Idempotent(key = "order.id")
     void ask(Order order) {
-        operations.create(NewOperation.within(PATIENCE).withId(order.id()).withData(order).notifyAlways());
+        operations.create(
+                NewOperation.within(PATIENCE).withId(order.id()).withData(order).notifyAlways());
         supplier.request(order.item())
-                .thenCompose(answer -> operations.completeAsync(order.id(), answer).subscribeAsCompletionStage())
+                .thenCompose(
+                        answer -> operations.completeAsync(order.id(), answer).subscribeAsCompletionStage())
                 .exceptionally(failure -> {
                     Log.infof("The supplier's answer did not confirm order %s: %s", order.id(), failure.getMessage());
                     return null;

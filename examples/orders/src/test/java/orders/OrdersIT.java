@@ -53,10 +53,13 @@ class OrdersIT {
     }
 
     private static ValidatableResponse pay(RequestSpecification payer, String id) {
-        return payer.contentType("application/json").post("/orders/{id}/payment", id).then();
+        return payer.contentType("application/json")
+                .post("/orders/{id}/payment", id)
+                .then();
     }
 
     private void awaitState(String id, String state) {
-        await().atMost(Duration.ofMinutes(1)).until(() -> shopper().get("/orders/{id}", id).<String>path("state"), equalTo(state));
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> shopper().get("/orders/{id}", id).<String>path("state"), equalTo(state));
     }
 }

@@ -1,7 +1,5 @@
 package shop;
 
-import io.oncegate.DuplicateSubmitException;
-import io.oncegate.RefusedException;
 import jakarta.ws.rs.container.ContainerResponseContext;
 import jakarta.ws.rs.core.Response;
 import java.util.UUID;

@@ -8,7 +8,6 @@ import io.oncegate.Idempotent;
 import io.oncegate.SubmitLock;
 import io.quarkus.resteasy.reactive.jackson.CustomSerialization;
 import io.smallrye.common.annotation.Blocking;
-import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.smallrye.mutiny.Uni;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
@@ -17,10 +16,10 @@ import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.Transactional;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.NotFoundException;
-import jakarta.ws.rs.core.StreamingOutput;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Response;
+import jakarta.ws.rs.core.StreamingOutput;
 import java.lang.reflect.Type;
 import java.util.List;
 import java.util.UUID;
@@ -53,6 +52,11 @@ public class SpecialResource {
     public static class Basket {
         @SubmitLock(expire = 600)
         public void submit() {}
+
+        @Idempotent
+        public String charge() {
+            return UUID.randomUUID().toString();
+        }
     }
 
     /** The job is done as part of the commit. */
@@ -115,7 +119,14 @@ public class SpecialResource {
     }
 
     @POST
-    @Path("/locked-bean")
+    @Path("/charging-bean")
+    @Idempotent
+    public Response chargingBean() {
+        String charge = basket.charge();
+        return Response.fromResponse(work.blocking()).header("X-Charge", charge).build();
+    }
+
+    @POST @Path("/locked-bean")
     public Response lockedBean() {
         basket.submit();
         basket.submit();

@@ -3,6 +3,7 @@ package shop;
 import io.oncegate.Idempotent;
 import io.oncegate.KeyResolver;
 import io.oncegate.SubmitLock;
+import io.smallrye.mutiny.Uni;
 import jakarta.annotation.security.RolesAllowed;
 import jakarta.inject.Inject;
 import jakarta.ws.rs.POST;
@@ -12,7 +13,6 @@ import jakarta.ws.rs.core.UriInfo;
 import java.util.concurrent.TimeUnit;
 import org.jboss.resteasy.reactive.RestForm;
 import org.jboss.resteasy.reactive.multipart.FileUpload;
-import io.smallrye.mutiny.Uni;
 
 /** One of three resources that differ only in their return type. */
 @Path("/uni")

@@ -25,8 +25,7 @@ public abstract class WholeClass {
     @POST
     @Path("/blocking")
     public Response blocking() {
-        prepare();
-        prepare();
+        prepare(1); prepare(2);
         return work.blocking();
     }
 
@@ -42,7 +41,7 @@ public abstract class WholeClass {
         return uni().subscribeAsCompletionStage();
     }
 
-    public void prepare() {}
+    public void prepare(int step) {}
 
     public Uni<Void> prepareLater() {
         return Uni.createFrom().voidItem();

@@ -22,7 +22,8 @@ import java.util.concurrent.CompletableFuture;
 /** The guarded work: it calls the URL in the header X-Job, where the test counts it, holds it and says how it ends. */
 @ApplicationScoped
 public class Work {
-    private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final HttpClient http =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     @Inject
     RoutingContext request;
@@ -72,17 +73,21 @@ public class Work {
             case "sold-out" -> throw new SoldOut();
             case "nothing-done" -> throw new NothingDone();
             case "204" -> Response.noContent().build();
-            case "302" -> Response.status(302).location(URI.create("/receipts/" + UUID.randomUUID())).build();
+            case "302" ->
+                Response.status(302)
+                        .header("Location", "/receipts/" + UUID.randomUUID())
+                        .build();
             case "busy" -> Response.status(503).header("Retry-After", "1").build();
             case "bytes" -> binary(bytes(256));
             case "stream" -> binary((StreamingOutput) out -> out.write(bytes(256)));
             case "file" -> binary(file(256));
             case "big-bytes" -> binary(bytes(3 << 20));
-            case "big-stream" -> binary((StreamingOutput) out -> {
-                for (int i = 0; i < 3 << 10; i++) {
-                    out.write(bytes(1 << 10));
-                }
-            });
+            case "big-stream" ->
+                binary((StreamingOutput) out -> {
+                    for (int i = 0; i < 3 << 10; i++) {
+                        out.write(bytes(1 << 10));
+                    }
+                });
             case "big-file" -> binary(file(3 << 20));
             default ->
                 Response.status(Integer.parseInt(ending))

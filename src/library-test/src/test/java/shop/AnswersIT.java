@@ -16,6 +16,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -40,7 +41,9 @@ class AnswersIT {
                     Answer repeat = Shop.keyed(1, one).post(style.path("pay/a"));
 
                     isReplayOf(first, repeat);
-                    assertThat(headers(repeat, "idempotent-replayed")).isEqualTo(headers(first, "set-cookie")).containsKey("x-stamp");
+                    assertThat(headers(repeat, "idempotent-replayed"))
+                            .isEqualTo(headers(first, "set-cookie"))
+                            .containsKey("x-stamp");
                     one.ran(1);
                 });
     }
@@ -68,7 +71,10 @@ class AnswersIT {
         for (String ending : List.of("big-bytes", "big-stream", "big-file")) {
             Job one = new Job().endsWith(ending);
             assertThat(post(http, style, one).body()).isEqualTo(Work.bytes(3 << 20));
-            Shop.keyed(1, one).postAs("text/plain", style.path("pay/a"), "5").isProblem(409, "already-done").has("{'originalStatus': 200}");
+            Shop.keyed(1, one)
+                    .postAs("text/plain", style.path("pay/a"), "5")
+                    .isProblem(409, "already-done")
+                    .has("{'originalStatus': 200}");
             one.ran(1);
         }
     }
@@ -76,10 +82,12 @@ class AnswersIT {
     @ParameterizedTest
     @EnumSource
     void anAnswerOrExceptionThatSaysNothingWasDoneFreesTheKey(Style style) {
-        Map.of("400", 400, "429", 429, "throw-400", 400, "busy", 503, "nothing-done", 500).forEach((ending, status) -> {
-            job.endsWith(ending);
-            assertThat(here.post(style.path("release")).is(status).header("Idempotent-Replayed")).isNull();
-        });
+        Map.of("400", 400, "429", 429, "throw-400", 400, "busy", 503, "nothing-done", 500)
+                .forEach((ending, status) -> {
+                    job.endsWith(ending);
+                    assertThat(here.post(style.path("release")).is(status).header("Idempotent-Replayed"))
+                            .isNull();
+                });
         job.endsWith("200");
         there.post(style.path("release")).is(200);
         job.ran(6);
@@ -90,8 +98,13 @@ class AnswersIT {
     void anAnswerThatSaysNothingSureIsUnknownUntilItIsResolved(Style style) {
         job.endsWith("504");
         here.post(style.path("pay/a")).is(504);
-        String claim = there.post(style.path("pay/a")).isProblem(409, "outcome-unknown").text("claim");
-        here.get("/claims/" + claim).has("{'state': 'UNKNOWN', 'method': 'POST', 'path': '%s', 'idempotencyKey': '%s'}", style.path("pay/a"), job.id);
+        String claim = there.post(style.path("pay/a"))
+                .isProblem(409, "outcome-unknown")
+                .text("claim");
+        here.get("/claims/" + claim)
+                .has(
+                        "{'state': 'UNKNOWN', 'method': 'POST', 'path': '%s', 'idempotencyKey': '%s'}",
+                        style.path("pay/a"), job.id);
 
         here.post("/claims/" + claim + "/true").is(204);
         there.post(style.path("pay/a")).isProblem(409, "already-done").lacks("originalStatus");
@@ -106,7 +119,8 @@ class AnswersIT {
         job.endsWith("401");
         there.post(style.path("takeover")).is(401);
 
-        assertThat(Json.items(here.get("/claims").json()).stream().filter(claim -> claim.path("idempotencyKey").asText().equals(job.id)))
+        assertThat(Json.items(here.get("/claims").json()).stream()
+                        .filter(claim -> claim.path("idempotencyKey").asText().equals(job.id)))
                 .singleElement()
                 .satisfies(claim -> assertThat(claim.get("attempt").asInt()).isEqualTo(2));
         job.endsWith("200");
@@ -149,12 +163,22 @@ class AnswersIT {
     }
 
     @Test
-    void theAppsOwnStatusAndSerializationApply() {
+    void aBeanKeepsItsOwnClaimWhenTheAnswerReleasesThatOfItsResource() {
+        job.endsWith("422");
+        String charge = here.post("/charging-bean").is(422).header("X-Charge");
+        job.endsWith("200");
+        assertThat(there.post("/charging-bean").is(200).header("X-Charge")).isNotNull().isEqualTo(charge);
+        job.ran(2);
+    }
+
+    @Test void theAppsOwnStatusAndSerializationApply() {
         Answer first = here.post("/plain").is(201);
         assertThat(first.body()).contains("\n  \"id\" : ");
         Answer repeat = there.post("/plain");
         isReplayOf(first, repeat);
-        assertThat(repeat.header("Content-Type")).startsWith("application/json").isEqualTo(first.header("Content-Type"));
+        assertThat(repeat.header("Content-Type"))
+                .startsWith("application/json")
+                .isEqualTo(first.header("Content-Type"));
     }
 
     @Test
@@ -178,15 +202,20 @@ class AnswersIT {
     void aMethodRunsOnTheKindOfThreadThatItWouldHave() {
         assertThat(here.post("/thread/worker").body()).startsWith("executor-thread");
         Api other = here.with("Idempotency-Key", Api.fresh());
-        assertThat(other.postAs("text/plain", "/thread/loop", "x".repeat(100_000)).body()).startsWith("vert.x-eventloop");
+        assertThat(other.postAs("text/plain", "/thread/loop", "x".repeat(100_000))
+                        .body())
+                .startsWith("vert.x-eventloop");
     }
 
     @Test
-    void theLibraryOpensNoEndpoint() {
+    void theLibraryBringsNoEndpointAndNothingElseOfTheService() {
+        assertThat(Path.of("target/quarkus-app/lib/main").toFile().list())
+                .anyMatch(jar -> jar.contains("oncegate"))
+                .noneMatch(jar -> jar.matches(".*(sqlite|mysql|health|scheduler|prometheus).*"));
         here.post("/v1/locks/a").is(404);
         here.get("/v1/claims?state=unknown").is(404);
         here.get("/q/health").is(404);
-        assertThat(Shop.INSTANCES.get(0).log()).doesNotContain("scheduler", "mysql", "health");
+        
     }
 
     private HttpClient client(HttpClient.Version version) throws IOException, InterruptedException {

@@ -33,7 +33,8 @@ import shop.Ledger.Transfer;
 class BeansTest {
     private final Transfer transfer = new Transfer(Api.fresh(), 5);
     private final AtomicInteger runs = new AtomicInteger();
-    private final Supplier<List<Entry>> work = () -> List.of(new Entry("entry " + runs.incrementAndGet(), Instant.now()));
+    private final Supplier<List<Entry>> work =
+            () -> List.of(new Entry("entry " + runs.incrementAndGet(), Instant.now()));
 
     @Inject
     Ledger ledger;
@@ -54,13 +55,16 @@ class BeansTest {
     @ParameterizedTest
     @ValueSource(strings = {"blocking", "uni", "stage"})
     void anExceptionIsRememberedUnlessItIsListed(String style) {
-        assertThatThrownBy(() -> book(style, transfer, throwing(new Work.NothingDone()))).isInstanceOf(Work.NothingDone.class);
-        assertThatThrownBy(() -> book(style, transfer, throwing(new ArithmeticException("余额不足")))).isInstanceOf(ArithmeticException.class);
+        assertThatThrownBy(() -> book(style, transfer, throwing(new Work.NothingDone())))
+                .isInstanceOf(Work.NothingDone.class);
+        assertThatThrownBy(() -> book(style, transfer, throwing(new ArithmeticException("余额不足"))))
+                .isInstanceOf(ArithmeticException.class);
 
-        assertThatThrownBy(() -> book(style, transfer, work)).isInstanceOfSatisfying(FailedBeforeException.class, failed -> {
-            assertThat(failed.originalClass()).isEqualTo(ArithmeticException.class.getName());
-            assertThat(failed.originalMessage()).isEqualTo("余额不足");
-        });
+        assertThatThrownBy(() -> book(style, transfer, work))
+                .isInstanceOfSatisfying(FailedBeforeException.class, failed -> {
+                    assertThat(failed.originalClass()).isEqualTo(ArithmeticException.class.getName());
+                    assertThat(failed.originalMessage()).isEqualTo("余额不足");
+                });
         assertThat(runs).hasValue(0);
     }
 

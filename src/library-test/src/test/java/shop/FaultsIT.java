@@ -6,7 +6,6 @@ import static shop.Shop.keyed;
 
 import io.oncegate.testing.Answer;
 import io.oncegate.testing.Api;
-import io.oncegate.testing.Child;
 import io.oncegate.testing.RedisServer;
 import io.oncegate.testing.Service;
 import io.oncegate.testing.Together;
@@ -18,9 +17,11 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.Isolated;
 import shop.Shop.Style;
 
-/** Each fault meets running work of every return type. One instance starts at a time, to leave the others their leases. */
+/** Each fault meets running work of every return type. They run alone, since a start would starve other tests. */
+@Isolated
 @Execution(ExecutionMode.SAME_THREAD)
 class FaultsIT {
     private record Running(Job job, String path, CompletableFuture<Answer> first) {
@@ -39,7 +40,8 @@ class FaultsIT {
         }
         for (Running work : all) {
             work.job().finish();
-            Answer retry = Wait.until(() -> work.retry(other), answer -> !answer.body().contains("in-progress"));
+            Answer retry =
+                    Wait.until(() -> work.retry(other), answer -> !answer.body().contains("in-progress"));
             String claim = retry.isProblem(409, "outcome-unknown").text("claim");
             assertThat(other.api().get("/claims").body()).contains(claim);
             work.job().ran(1);
@@ -55,14 +57,16 @@ class FaultsIT {
         try (Service app = Shop.start(Shop.REDIS)) {
             List<Running> all = startWork(app);
             app.terminate();
-            Wait.until(() -> keyed(app, new Job()).post("/void"), answer -> answer.status() == 503);
+            // With no quarkus.shutdown.timeout, the app closes its connections at once.
+            all.forEach(work -> Wait.until("the app is stopping", work.first()::isCompletedExceptionally));
             all.forEach(work -> work.job().finish());
+            app.awaitExit();
 
             for (Running work : all) {
-                isReplayOf(work.first().join().is(200), work.retry(Shop.INSTANCES.get(0)));
+                Answer retry = work.retry(Shop.INSTANCES.get(0)).is(200);
+                assertThat(retry.header("Idempotent-Replayed")).isEqualTo("true");
                 work.job().ran(1);
             }
-            app.awaitExit();
             assertThat(app.log()).doesNotContain("ERROR", "unfinished");
         }
     }
@@ -105,9 +109,12 @@ class FaultsIT {
                 Api ann = keyed(app, job).with("Cookie", "session=ann; seen=1");
                 var first = Together.inBackground(() -> ann.post(style.path("pay/a")));
                 job.awaitStart();
-                var repeat = Together.inBackground(() -> ann.with("Cookie", "seen=2; session=ann").post(style.path("pay/a")));
+                var repeat = Together.inBackground(
+                        () -> ann.with("Cookie", "seen=2; session=ann").post(style.path("pay/a")));
                 // A waiter marks the claim as watched, which writes it a second time before any renewal.
-                Wait.until("the claim is written again", () -> Shop.REDIS.appendOnlyFile().split(job.id, -1).length > 2);
+                Wait.until(
+                        "the claim is written again",
+                        () -> Shop.REDIS.appendOnlyFile().split(job.id, -1).length > 2);
                 job.finish();
 
                 isReplayOf(first.join().is(200), repeat.join());
@@ -143,7 +150,10 @@ class FaultsIT {
                 .map(style -> {
                     Job job = new Job().hold();
                     String path = style.path("pay/a");
-                    return new Running(job, path, Together.inBackground(() -> keyed(app, job).post(path)));
+                    return new Running(
+                            job,
+                            path,
+                            Together.inBackground(() -> keyed(app, job).post(path)));
                 })
                 .toList();
         all.forEach(work -> work.job().awaitStart());

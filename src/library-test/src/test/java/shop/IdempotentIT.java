@@ -44,8 +44,14 @@ class IdempotentIT {
         List<Answer> answers = Together.run(32, i -> Shop.keyed(i % 2, job).post(style.path("pay/a")));
 
         job.ran(1);
-        assertThat(answers.stream().filter(answer -> answer.status() == 200).map(Answer::body).distinct()).hasSize(1);
-        answers.stream().filter(answer -> answer.status() != 200).forEach(answer -> answer.isProblem(409, "in-progress"));
+        assertThat(answers.stream()
+                        .filter(answer -> answer.status() == 200)
+                        .map(Answer::body)
+                        .distinct())
+                .hasSize(1);
+        answers.stream()
+                .filter(answer -> answer.status() != 200)
+                .forEach(answer -> answer.isProblem(409, "in-progress"));
     }
 
     @ParameterizedTest
@@ -53,8 +59,11 @@ class IdempotentIT {
     void aClientThatHangsUpFindsItsAnswerStored(Style style) throws IOException {
         job.hold();
         try (var socket = new Socket(here.base().getHost(), here.base().getPort())) {
-            String request = "POST %s HTTP/1.1\r\nHost: shop\r\nX-Job: %s\r\nIdempotency-Key: %s\r\nContent-Length: 0\r\n\r\n";
-            socket.getOutputStream().write(request.formatted(style.path("pay/a"), job.url(), job.id).getBytes(UTF_8));
+            String request =
+                    "POST %s HTTP/1.1\r\nHost: shop\r\nX-Job: %s\r\nIdempotency-Key: %s\r\nContent-Length: 0\r\n\r\n";
+            socket.getOutputStream()
+                    .write(request.formatted(style.path("pay/a"), job.url(), job.id)
+                            .getBytes(UTF_8));
             job.awaitStart();
             socket.shutdownOutput();
             assertThat(socket.getInputStream().read()).as("the app has noticed").isEqualTo(-1);
@@ -62,7 +71,8 @@ class IdempotentIT {
         here.post(style.path("pay/a")).isProblem(409, "in-progress");
         job.finish();
 
-        Answer retry = Wait.until(() -> there.post(style.path("pay/a")), answer -> !answer.body().contains("in-progress"));
+        Answer retry = Wait.until(
+                () -> there.post(style.path("pay/a")), answer -> !answer.body().contains("in-progress"));
         assertThat(retry.is(200).header("Idempotent-Replayed")).isEqualTo("true");
         assertThat(retry.text("id")).isNotBlank();
         job.ran(1);
@@ -75,7 +85,10 @@ class IdempotentIT {
         String body = "{'a': {'x': [1, 2], 'y': 9223372036854775808}, 'b': 1}";
         Answer first = here.post(path, body).is(200);
 
-        isReplayOf(first, there.with("Idempotency-Key", '"' + job.id + '"').post(path, "{'b':1,'a':{'y':9223372036854775808,'x':[1,2]}}"));
+        isReplayOf(
+                first,
+                there.with("Idempotency-Key", '"' + job.id + '"')
+                        .post(path, "{'b':1,'a':{'y':9223372036854775808,'x':[1,2]}}"));
         there.post(path, body.replace("1, 2", "2, 1")).isProblem(422, "key-reused");
         there.post(path, body.replace("808", "809")).isProblem(422, "key-reused");
         there.post(style.path("pay/b"), body).isProblem(422, "key-reused");
@@ -96,7 +109,9 @@ class IdempotentIT {
     @EnumSource
     void aFormIsKnownByItsFields(Style style) {
         String type = "application/x-www-form-urlencoded";
-        isReplayOf(here.postAs(type, style.path("form"), "amount=5").is(200), there.postAs(type, style.path("form"), "amount=5"));
+        isReplayOf(
+                here.postAs(type, style.path("form"), "amount=5").is(200),
+                there.postAs(type, style.path("form"), "amount=5"));
         there.postAs(type, style.path("form"), "amount=6").isProblem(422, "key-reused");
         job.ran(1);
     }
@@ -127,7 +142,10 @@ class IdempotentIT {
         Answer ann = Shop.signedIn(here, "ann", "ann-password").post(path).is(200);
         Answer bob = Shop.signedIn(here, "bob", "bob-password").post(path).is(200);
         assertThat(bob.body()).isNotEqualTo(ann.body());
-        isReplayOf(ann, Shop.signedIn(there.with("Cookie", "new=1"), "ann", "ann-password").post(path));
+        isReplayOf(
+                ann,
+                Shop.signedIn(there.with("Cookie", "new=1"), "ann", "ann-password")
+                        .post(path));
         isReplayOf(bob, Shop.signedIn(there, "bob", "bob-password").post(path));
         job.ran(2);
     }
@@ -139,7 +157,9 @@ class IdempotentIT {
         Answer answer = first.post(style.path("pay/a")).is(200);
 
         for (Api other : List.of(first.as("two"), first.with("Cookie", "session=2"), here)) {
-            Answer refusal = other.post(style.path("pay/a")).isProblem(409, "already-done").has("{'originalStatus': 200}");
+            Answer refusal = other.post(style.path("pay/a"))
+                    .isProblem(409, "already-done")
+                    .has("{'originalStatus': 200}");
             assertThat(refusal.body()).doesNotContain(answer.text("id"));
         }
         isReplayOf(answer, first.post(style.path("pay/a")));
@@ -151,7 +171,9 @@ class IdempotentIT {
     void aFieldIsOneKeyForAllCallersThoughTheMethodChangesItsArgument(Style style) {
         Api ann = Shop.signedIn(Shop.nobody(0, job), "ann", "ann-password");
         isReplayOf(ann.post(style.path("field"), order).is(200), ann.post(style.path("field"), order));
-        Shop.signedIn(there, "bob", "bob-password").post(style.path("field"), order).isProblem(409, "already-done");
+        Shop.signedIn(there, "bob", "bob-password")
+                .post(style.path("field"), order)
+                .isProblem(409, "already-done");
         ann.post(style.path("field"), order.replace(": 5", ": 6")).isProblem(422, "key-reused");
         job.ran(1);
     }
@@ -206,7 +228,8 @@ class IdempotentIT {
     void aKeyIsFreeAfterItsTimeout(Style style) {
         here.post(style.path("short")).is(200);
         Wait.untilPast(Instant.now().plusMillis(500));
-        assertThat(there.post(style.path("short")).is(200).header("Idempotent-Replayed")).isNull();
+        assertThat(there.post(style.path("short")).is(200).header("Idempotent-Replayed"))
+                .isNull();
         job.ran(2);
     }
 
@@ -230,7 +253,9 @@ class IdempotentIT {
     }
 
     private Answer upload(Style style, String boundary, String file) {
-        String body = "--%s\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a.txt\"\r\n\r\n%s\r\n--%1$s--\r\n";
-        return here.postAs("multipart/form-data; boundary=" + boundary, style.path("upload"), body.formatted(boundary, file));
+        String body =
+                "--%s\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a.txt\"\r\n\r\n%s\r\n--%1$s--\r\n";
+        return here.postAs(
+                "multipart/form-data; boundary=" + boundary, style.path("upload"), body.formatted(boundary, file));
     }
 }

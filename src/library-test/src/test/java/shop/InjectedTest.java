@@ -52,7 +52,10 @@ class InjectedTest {
     Vertx vertx;
 
     static void isRefused(Refusal refusal, ThrowingCallable call) {
-        assertThatThrownBy(call).isInstanceOfSatisfying(RefusedException.class, refused -> assertThat(refused.refusal()).isEqualTo(refusal));
+        assertThatThrownBy(call)
+                .isInstanceOfSatisfying(
+                        RefusedException.class,
+                        refused -> assertThat(refused.refusal()).isEqualTo(refusal));
     }
 
     @Test
@@ -74,7 +77,9 @@ class InjectedTest {
             var context = Vertx.currentContext();
             locks.tryAcquireAsync(key, ofMinutes(1))
                     .subscribe()
-                    .with(lock -> sameContext.complete(lock.isPresent() && Vertx.currentContext() == context), sameContext::completeExceptionally);
+                    .with(
+                            lock -> sameContext.complete(lock.isPresent() && Vertx.currentContext() == context),
+                            sameContext::completeExceptionally);
         });
         assertThat(sameContext.join()).isTrue();
     }
@@ -119,7 +124,8 @@ class InjectedTest {
         assertThat(operations.pending(1_000)).extracting(Operation::id).contains(key);
 
         var waiter = operations.getAsync(key, ofMinutes(1)).subscribeAsCompletionStage();
-        assertThat(operations.fail(key, created.data()).error().as(Transfer.class)).isEqualTo(transfer);
+        assertThat(operations.fail(key, created.data()).error().as(Transfer.class))
+                .isEqualTo(transfer);
         assertThat(waiter.join().orElseThrow().state()).isEqualTo(Operation.State.FAILED);
         isRefused(Refusal.ALREADY_SETTLED, () -> operations.cancel(key));
     }
@@ -136,12 +142,18 @@ class InjectedTest {
 
     @Test
     void observersHearOfASilenceAndThenOfTheLateResult() {
-        operations.create(NewOperation.within(ofMillis(50)).withId(key).withQueue("refunds").withData(transfer));
-        assertThat(eventsOf(key, 1).get(0).operation().data().as(Transfer.class)).isEqualTo(transfer);
+        operations.create(NewOperation.within(ofMillis(50))
+                .withId(key)
+                .withQueue("refunds")
+                .withData(transfer));
+        assertThat(eventsOf(key, 1).get(0).operation().data().as(Transfer.class))
+                .isEqualTo(transfer);
         isRefused(Refusal.ALREADY_SETTLED, () -> operations.complete(key, "late"));
 
         List<OperationEvent> seen = eventsOf(key, 2);
-        assertThat(seen).extracting(OperationEvent::type).containsExactly(OperationEvent.Type.TIMED_OUT, OperationEvent.Type.LATE_RESULT);
+        assertThat(seen)
+                .extracting(OperationEvent::type)
+                .containsExactly(OperationEvent.Type.TIMED_OUT, OperationEvent.Type.LATE_RESULT);
         assertThat(seen.get(1).operation().lateResults().get(0).result().json()).isEqualTo("\"late\"");
     }
 
@@ -158,9 +170,13 @@ class InjectedTest {
     @Test
     void badInputIsRefusedByName() {
         assertThatThrownBy(() -> locks.tryAcquire("", ofMinutes(1))).hasMessageContaining("'key'");
-        assertThatThrownBy(() -> claims.begin(NewClaim.of(key).withLease(ofMillis(-1)))).hasMessageContaining("'lease'");
-        assertThatThrownBy(() -> operations.create(NewOperation.by(Instant.MAX))).hasMessageContaining("'deadline'");
-        isRefused(Refusal.TOO_LARGE, () -> operations.create(NewOperation.within(ofMinutes(1)).withData("x".repeat(300_000))));
+        assertThatThrownBy(() -> claims.begin(NewClaim.of(key).withLease(ofMillis(-1))))
+                .hasMessageContaining("'lease'");
+        assertThatThrownBy(() -> operations.create(NewOperation.by(Instant.MAX)))
+                .hasMessageContaining("'deadline'");
+        isRefused(
+                Refusal.TOO_LARGE,
+                () -> operations.create(NewOperation.within(ofMinutes(1)).withData("x".repeat(300_000))));
     }
 
     private List<OperationEvent> eventsOf(String id, int count) {

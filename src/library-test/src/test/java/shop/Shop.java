@@ -6,7 +6,11 @@ import io.oncegate.testing.Answer;
 import io.oncegate.testing.Api;
 import io.oncegate.testing.RedisServer;
 import io.oncegate.testing.Service;
-import io.oncegate.testing.Together;
+import io.oncegate.testing.Wait;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
@@ -14,7 +18,11 @@ import java.util.Locale;
 /** Two instances of the packaged app on one Redis, which all tests share that stop neither. */
 final class Shop {
     static final RedisServer REDIS = RedisServer.start();
-    static final List<Service> INSTANCES = List.of(start(REDIS), start(REDIS));
+    static final List<Service> INSTANCES = List.of(warm(start(REDIS)), warm(start(REDIS)));
+
+    static {
+        Runtime.getRuntime().addShutdownHook(new Thread(Shop::saveLogs));
+    }
 
     /** The return type of the guarded methods. */
     enum Style {
@@ -36,6 +44,28 @@ final class Shop {
 
     static Service start(RedisServer redis) {
         return launched(Service.unconfigured().set("quarkus.redis.hosts", redis.url()));
+    }
+
+    /** Under many first requests at once, a cold JVM can keep the store's reply waiting until it counts as lost. */
+    private static Service warm(Service app) {
+        for (Style style : Style.values()) {
+            Job job = new Job();
+            Wait.until(
+                    () -> keyed(app, job).as(job.id).post(style.path("both")),
+                    answer -> answer.header("Idempotent-Replayed") != null);
+            keyed(app, job).post(style.path("field"), "{}").isProblem(400, "key-missing");
+        }
+        return app;
+    }
+
+    private static void saveLogs() {
+        try {
+            Files.write(
+                    Path.of("target", "instances.log"),
+                    INSTANCES.stream().map(Service::log).toList());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     static Service launched(Service app) {
@@ -62,7 +92,8 @@ final class Shop {
     }
 
     static Api signedIn(Api api, String user, String password) {
-        return api.with("Authorization", "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes()));
+        return api.with(
+                "Authorization", "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes()));
     }
 
     static void isReplayOf(Answer first, Answer repeat) {

@@ -25,10 +25,13 @@ class SubmitLockIT {
         List<Answer> answers = Together.run(64, i -> caller(i % 2, job).post(style.path("lock/a")));
 
         job.ran(1);
-        assertThat(answers).filteredOn(answer -> answer.status() != 200).hasSize(63).allSatisfy(refusal -> {
-            refusal.isProblem(409, "duplicate-submit").has("{'code': -980, 'detail': '重复请求，请稍后再试'}");
-            assertThat(refusal.header("Retry-After")).isNull();
-        });
+        assertThat(answers)
+                .filteredOn(answer -> answer.status() != 200)
+                .hasSize(63)
+                .allSatisfy(refusal -> {
+                    refusal.isProblem(409, "duplicate-submit").has("{'code': -980, 'detail': '重复请求，请稍后再试'}");
+                    assertThat(refusal.header("Retry-After")).isNull();
+                });
     }
 
     @ParameterizedTest
@@ -108,7 +111,9 @@ class SubmitLockIT {
         Shop.signedIn(here, "ann", "wrong").post(path).is(401);
 
         Shop.signedIn(here, "ann", "ann-password").post(path).is(200);
-        Shop.signedIn(there.with("token", "other"), "ann", "ann-password").post(path).is(409);
+        Shop.signedIn(there.with("token", "other"), "ann", "ann-password")
+                .post(path)
+                .is(409);
         Shop.signedIn(here, "bob", "bob-password").post(path).is(200);
         job.ran(2);
     }

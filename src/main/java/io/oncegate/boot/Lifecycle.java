@@ -69,9 +69,9 @@ class Lifecycle {
     }
 
     /** Comes after the app's own observers, which may still need the store. */
-    void drain(@Observes @Priority(Interceptor.Priority.LIBRARY_AFTER) ShutdownEvent event, Idempotency idempotency)
+    void drain(@Observes @Priority(Interceptor.Priority.LIBRARY_AFTER) ShutdownEvent event)
             throws InterruptedException {
-        idempotency.stop();
+        
         Duration spent = endWaits();
         sweep.stop();
         int left = errands.drain(DRAIN.minus(spent));

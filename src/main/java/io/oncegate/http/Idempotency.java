@@ -22,7 +22,6 @@ public final class Idempotency {
     private final Vertx vertx;
     private final ClaimService claims;
     private final Errands errands;
-    private volatile boolean stopped;
 
     public Idempotency(Vertx vertx, ClaimService claims, Errands errands) {
         this.vertx = vertx;
@@ -44,11 +43,6 @@ public final class Idempotency {
      * @param wait as a rule of the policy's {@code waitTime}, and abandoned when the client hangs up
      */
     public Future<Admission> begin(Once request, IdempotencyPolicy policy, Wait wait) {
-        // What has no path is a call within the app, perhaps by the very work that the shutdown waits for.
-        if (stopped && request.origin().path() != null) {
-            return Future.failedFuture(
-                    new RefusedException(Refusal.OVERLOADED, "This instance is stopping. Send it again shortly."));
-        }
         Token token = Token.generate();
         ClaimRequest asked = new ClaimRequest(
                 request.tenant(),
@@ -73,11 +67,6 @@ public final class Idempotency {
                     ? replay(request, decision.present().completion())
                     : Future.failedFuture(ClaimRefusals.of(decision));
         }));
-    }
-
-    /** Refuses new requests from now on, so that the running ones can end before the process does. */
-    public void stop() {
-        stopped = true;
     }
 
     private static Future<Admission> replay(Once request, Claim.@Nullable Completion completion) {

@@ -1,5 +1,8 @@
 package io.oncegate.intercept;
 
+import static java.util.Objects.requireNonNull;
+
+import io.vertx.ext.web.RoutingContext;
 import io.oncegate.Idempotent;
 import io.oncegate.Refusal;
 import io.oncegate.RefusedException;
@@ -34,9 +37,6 @@ import org.jspecify.annotations.Nullable;
 @Idempotent
 @Priority(Interceptor.Priority.PLATFORM_BEFORE + 170)
 class IdempotentInterceptor {
-    /** Set on a request whose resource method holds the claim for its {@code Idempotency-Key}. */
-    private static final String HEADER_CLAIMED = IdempotentInterceptor.class.getName();
-
     private final Guards guards;
     private final Idempotency idempotency;
     private final Callers callers;
@@ -65,14 +65,9 @@ class IdempotentInterceptor {
         IdempotentMethod method = guards.idempotent(Site.of(call), () -> call.getInterceptorBinding(Idempotent.class));
         Request request = Request.current(current);
         Exchange exchange = request == null ? null : request.exchange();
-        boolean answers = exchange != null && exchange.isAnsweredBy(call.getMethod());
-        if (request != null && method.isKeyedByHeader()) {
-            if (request.routing().get(HEADER_CLAIMED) != null) {
-                return call.proceed();
-            }
-            if (answers) {
-                request.routing().put(HEADER_CLAIMED, true);
-            }
+        boolean answers = exchange != null && exchange.enter(call.getMethod());
+        if (request != null && method.isCoveredBy(request.routing().get(method.holderName()))) {
+            return call.proceed();
         }
         return Invocation.guarded(call, new Attempt(call, method, request, answers ? exchange : null)::admit);
     }
@@ -112,7 +107,14 @@ class IdempotentInterceptor {
 
         private Future<Leave> leaveFor(Admission admission) {
             if (!(admission instanceof Admission.Replay replay)) {
-                return Future.succeededFuture(new Run(outcome -> settle((HeldClaim) admission, outcome)));
+                boolean holdsHeader = request != null && method.isKeyedByHeader() && request.routing().get(method.holderName()) == null;
+                RoutingContext holder = holdsHeader ? requireNonNull(request).routing().put(method.holderName(), method) : null;
+                return Future.succeededFuture(new Run(outcome -> {
+                    if (holder != null) {
+                        holder.remove(method.holderName());
+                    }
+                    return settle((HeldClaim) admission, outcome);
+                }));
             }
             if (!method.annotation().replay()) {
                 return Future.failedFuture(

@@ -31,7 +31,9 @@ final class IdempotentMethod {
     private final Idempotent annotation;
     private final Method method;
     private final String name;
-    private final KeySource source;
+    private final String holderName;
+private final boolean annotatedItself;
+private final KeySource source;
     private final IdempotencyPolicy policy;
     private final Arguments arguments;
     private final ReturnValues returnValues;
@@ -59,6 +61,8 @@ final class IdempotentMethod {
         this.annotation = annotation;
         this.method = site.method();
         this.name = site.name();
+this.holderName = "@Idempotent " + site.beanClass().getName();
+this.annotatedItself = method.isAnnotationPresent(Idempotent.class);
         this.source = KeySource.of(annotation);
         this.policy = policy(annotation, general);
         this.arguments = new Arguments(site);
@@ -70,7 +74,7 @@ final class IdempotentMethod {
                 throw new IllegalArgumentException(
                         "it has a key, which " + annotation.keyResolver().getSimpleName() + " would ignore");
             }
-            site.requireComparableArguments();
+            site.requireComparableArguments(true);
         }
     }
 
@@ -88,6 +92,16 @@ final class IdempotentMethod {
 
     boolean isKeyedByHeader() {
         return source == KeySource.HEADER;
+    }
+
+    /** Under this name a request keeps the method of this class that is running with its header's claim. */
+    String holderName() {
+        return holderName;
+    }
+
+    /** Under an annotation on the class, what one method calls on its own bean is a part of its work. */
+    boolean isCoveredBy(@Nullable IdempotentMethod running) {
+        return running != null && running != this && isKeyedByHeader() && !annotatedItself;
     }
 
     boolean isReleasedBy(Throwable failure) {

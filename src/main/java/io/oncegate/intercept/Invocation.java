@@ -94,9 +94,7 @@ final class Invocation {
             leave = Future.failedFuture(refused);
         }
         Context context = Vertx.currentContext();
-        if (leave.isComplete() || context == null || !Context.isOnEventLoopThread()) {
-            proceed(await(leave));
-        } else {
+        if (leave.isComplete() || !Context.isOnEventLoopThread()) { proceed(await(leave)); } else if (context == null) { leave.onComplete(this::proceed); } else {
             ContextState scope = Arc.container().requestContext().getStateIfActive();
             leave.onComplete(given -> context.runOnContext(ignored -> inScope(scope, () -> proceed(given))));
         }

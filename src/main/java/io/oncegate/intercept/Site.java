@@ -96,11 +96,12 @@ record Site(Class<?> beanClass, Method method) {
                 .toArray();
     }
 
-    void requireComparableArguments() {
+    /** A fingerprint may leave out what cannot be compared; a key may not. */
+    void requireComparableArguments(boolean forKey) {
         for (int i : valueParameters()) {
-            String fault = Shapes.faultIn(method.getGenericParameterTypes()[i]);
+            String fault = Shapes.faultIn(method.getGenericParameterTypes()[i], !forKey);
             if (fault != null) {
-                throw new IllegalArgumentException("no key can be made of its arguments: " + fault);
+                throw new IllegalArgumentException("its arguments cannot tell one call from another: " + fault);
             }
         }
     }

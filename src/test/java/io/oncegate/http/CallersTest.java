@@ -43,7 +43,9 @@ class CallersTest {
                         })
                         .listen(0, "127.0.0.1"))
                 .actualPort();
-        byJwt = new Callers(Callers.DEFAULT_HEADERS, new JwtCaller("sub", new SigningKeys(vertx, URI.create("http://127.0.0.1:" + port))));
+        byJwt = new Callers(
+                Callers.DEFAULT_HEADERS,
+                new JwtCaller("sub", new SigningKeys(vertx, URI.create("http://127.0.0.1:" + port))));
     }
 
     @AfterEach
@@ -76,7 +78,8 @@ class CallersTest {
 
         String unknownCallers = once(byJwt, headers()).key();
         assertThat(withToken(genuine).key()).isNotEqualTo(unknownCallers);
-        assertThat(invalid).allSatisfy(token -> assertThat(withToken(token).key()).isEqualTo(unknownCallers));
+        assertThat(invalid)
+                .allSatisfy(token -> assertThat(withToken(token).key()).isEqualTo(unknownCallers));
     }
 
     @Test
@@ -109,12 +112,14 @@ class CallersTest {
     void aCookieOrHeaderNamesTheCallerWhateverElseChanges() {
         Callers byCookie = new Callers(Callers.DEFAULT_HEADERS, CallerSource.cookie("sid"));
         Once ann = once(byCookie, headers("Cookie", "a=1; sid=ann"));
-        assertThat(once(byCookie, headers("Cookie", "a=2", "Cookie", "sid=ann"))).isEqualTo(ann);
+        assertThat(once(byCookie, headers("Cookie", "a=2", "Cookie", "sid=ann")))
+                .isEqualTo(ann);
         assertThat(once(byCookie, headers("Cookie", "xsid=ann")).key()).isNotEqualTo(ann.key());
         assertThat(once(byCookie, headers("Cookie", "sid=ann; sid=bob")).key()).isNotEqualTo(ann.key());
 
         Callers byHeader = new Callers(Callers.DEFAULT_HEADERS, CallerSource.header("X-User"));
-        assertThat(once(byHeader, headers("x-user", "ann", "token", "1"))).isEqualTo(once(byHeader, headers("X-User", "ann", "token", "2")));
+        assertThat(once(byHeader, headers("x-user", "ann", "token", "1")))
+                .isEqualTo(once(byHeader, headers("X-User", "ann", "token", "2")));
     }
 
     @Test

@@ -37,7 +37,8 @@ class FingerprintTest {
 
     @Test
     void aBoundaryWithinALineIsContent() {
-        assertThat(upload("one", "x--one".getBytes(ISO_8859_1))).isNotEqualTo(upload("two", "x--two".getBytes(ISO_8859_1)));
+        assertThat(upload("one", "x--one".getBytes(ISO_8859_1)))
+                .isNotEqualTo(upload("two", "x--two".getBytes(ISO_8859_1)));
     }
 
     @Test
@@ -62,7 +63,8 @@ class FingerprintTest {
     private String json(Random shape, int depth) {
         List<String> members = new ArrayList<>();
         for (int i = shape.nextInt(5); i > 0; i--) {
-            String value = depth > 0 && shape.nextBoolean() ? "[" + json(shape, depth - 1) + "]" : "" + shape.nextLong();
+            String value =
+                    depth > 0 && shape.nextBoolean() ? "[" + json(shape, depth - 1) + "]" : "" + shape.nextLong();
             members.add("\"m" + i + "\":" + " ".repeat(random.nextInt(3)) + value);
         }
         Collections.shuffle(members, random);

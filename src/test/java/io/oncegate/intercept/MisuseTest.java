@@ -23,7 +23,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 @SuppressWarnings({"UnusedVariable", "UnusedMethod"})
 class MisuseTest {
-    private final Misuse misuse = new Misuse(new Guards(IdempotencyPolicy.DEFAULT, ObjectMapper::new, type -> null), Map.of());
+    private final Misuse misuse =
+            new Misuse(new Guards(IdempotencyPolicy.DEFAULT, ObjectMapper::new, type -> null), Map.of());
 
     record Order(String id, List<Order> parts) {}
 

@@ -5,6 +5,8 @@ import io.oncegate.rules.Bits;
 import io.oncegate.rules.Limits;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
+import java.io.File;
+import java.nio.file.Path;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
@@ -60,7 +62,7 @@ public final class ArgumentDigest {
         if (value instanceof byte[] bytes) {
             return "bytes:" + Base64.getEncoder().encodeToString(bytes);
         }
-        if (Shapes.isScalar(value.getClass())) {
+        if (Shapes.isScalar(value.getClass()) || (!strict && (value instanceof Path || value instanceof File))) {
             return (value instanceof Number ? "number:" : "text:") + value;
         }
         Integer depth = ancestors.putIfAbsent(value, ancestors.size());
@@ -125,7 +127,7 @@ public final class ArgumentDigest {
         Class<?> type = value.getClass();
         String fault = Shapes.faultOf(type);
         if (fault != null) {
-            if (strict) {
+            if (strict || !Shapes.isOpaque(type)) {
                 throw new IllegalArgumentException("No key can be made of the arguments: " + fault);
             }
             return List.of("opaque");

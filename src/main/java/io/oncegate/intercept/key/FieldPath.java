@@ -28,7 +28,7 @@ public final class FieldPath {
         for (String name : names.subList(1, names.size())) {
             type = step(type, name);
         }
-        String fault = Shapes.faultIn(type);
+        String fault = Shapes.faultIn(type, false);
         if (fault != null) {
             throw new IllegalArgumentException(fault);
         }

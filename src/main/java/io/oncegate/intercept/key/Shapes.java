@@ -79,8 +79,7 @@ public final class Shapes {
     private Shapes() {}
 
     /** Why no key can be made of a declared type, or null. What only a value can show is found when it comes. */
-    public static @Nullable String faultIn(Type type) {
-        return faultIn(type, new HashSet<>());
+    public static @Nullable String faultIn(Type type, boolean opaqueAllowed) { return faultIn(type, opaqueAllowed, new HashSet<>());
     }
 
     /** Whether a value is a plain text or number, and is all in its {@code toString}. */
@@ -88,8 +87,12 @@ public final class Shapes {
         return type == String.class || (type.getName().startsWith("java.") && isOneOf(SCALARS, type));
     }
 
+    static boolean isOpaque(Class<?> type) {
+        return type.isSynthetic() || OPAQUE_PACKAGES.stream().anyMatch(type.getName()::startsWith);
+    }
+
     static @Nullable String faultOf(Class<?> type) {
-        if (type.isSynthetic() || OPAQUE_PACKAGES.stream().anyMatch(type.getName()::startsWith)) {
+        if (isOpaque(type)) {
             return type.getName() + " cannot be compared";
         }
         boolean concrete = !Modifier.isAbstract(type.getModifiers());
@@ -110,7 +113,7 @@ public final class Shapes {
         }
     }
 
-    private static @Nullable String faultIn(Type type, Set<Type> seen) {
+    private static @Nullable String faultIn(Type type, boolean opaqueAllowed, Set<Type> seen) {
         List<Type> within = new ArrayList<>();
         if (type instanceof ParameterizedType generic) {
             within.add(generic.getRawType());
@@ -119,14 +122,11 @@ public final class Shapes {
             within.add(plain.getComponentType());
         } else if (type instanceof Class<?> plain
                 && !(plain.isPrimitive() || plain == Object.class || isScalar(plain) || isOneOf(WALKED, plain))) {
-            String fault = faultOf(plain);
-            if (fault != null) {
-                return fault;
-            }
+            String fault = faultOf(plain); if (fault != null) { return opaqueAllowed && isOpaque(plain) ? null : fault; }
             fieldsOf(plain).forEach(field -> within.add(field.getGenericType()));
         }
         for (Type part : within) {
-            String fault = seen.add(part) ? faultIn(part, seen) : null;
+            String fault = seen.add(part) ? faultIn(part, opaqueAllowed, seen) : null;
             if (fault != null) {
                 return fault;
             }

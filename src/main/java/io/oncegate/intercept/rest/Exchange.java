@@ -40,6 +40,7 @@ public final class Exchange {
     private volatile @Nullable Release release;
     private @Nullable Recording recording;
     private boolean answered;
+private boolean entered;
 
     private record Release(IdempotencyPolicy policy, Supplier<Future<?>> locks) {}
 
@@ -54,9 +55,8 @@ public final class Exchange {
     }
 
     public static Exchange of(ResteasyReactiveRequestContext request) {
-        Exchange exchange = find(request);
-        if (exchange == null) {
-            Chains.hook(request);
+        Chains.hook(request);
+Exchange exchange = find(request); if (exchange == null) {
             exchange = new Exchange(request);
             request.setProperty(PROPERTY, exchange);
         }
@@ -82,6 +82,13 @@ public final class Exchange {
     /** Whether the method is the one whose result becomes the answer. */
     public boolean isAnsweredBy(Method method) {
         return method.equals(endpoint);
+    }
+
+    /** True for the one call whose result becomes the answer, and not for a call of the same method within it. */
+    public synchronized boolean enter(Method method) {
+        boolean outermost = !entered && isAnsweredBy(method);
+        entered |= outermost;
+        return outermost;
     }
 
     /** Null unless the resource method's own annotation asked for the body. */
@@ -154,7 +161,7 @@ public final class Exchange {
         }
         HttpServerResponse response = routing.response();
         if (held == null || response.headWritten() || isWrittenPastTheWriter()) {
-            settleUnseen(response.headWritten() ? response.getStatusCode() : status());
+            if (held != null) {settleUnseen(response.headWritten() ? response.getStatusCode() : status());}
             writer.handle(request);
             return;
         }
@@ -207,7 +214,7 @@ public final class Exchange {
 
     /** An error that comes after the method has returned, as a 406 does, cannot say that nothing was done. */
     private Ending ending(IdempotencyPolicy policy, int status, boolean retryAfter) {
-        boolean failedAfterwards = returned && (request.getThrowable() != null || status != status());
+        boolean failedAfterwards = returned && (request.getThrowable() != null || request.getResponse() == null || status != status());
         return failedAfterwards ? Ending.STORE : policy.endingOf(status, retryAfter, false);
     }
 

@@ -47,10 +47,25 @@ class ArgumentDigestTest {
     @Test
     void valuesThatDifferAnywhereHaveDifferentDigests() {
         Stream<Object> values = Stream.of(
-                new Charge(5, "4242"), new Charge(5, "1111"), new Refund(5, "4242"), null, "null", "5", 5,
-                List.of("a", "b"), List.of("ab"), List.of(List.of("a"), "b"), Map.of("a", "b"), Map.of("b", "a"),
-                Optional.empty(), new byte[] {1}, new int[] {2}, Instant.ofEpochMilli(1), Instant.ofEpochMilli(2),
-                Json.tree("{'a': 1}"), Json.tree("{'b': 1}"));
+                new Charge(5, "4242"),
+                new Charge(5, "1111"),
+                new Refund(5, "4242"),
+                null,
+                "null",
+                "5",
+                5,
+                List.of("a", "b"),
+                List.of("ab"),
+                List.of(List.of("a"), "b"),
+                Map.of("a", "b"),
+                Map.of("b", "a"),
+                Optional.empty(),
+                new byte[] {1},
+                new int[] {2},
+                Instant.ofEpochMilli(1),
+                Instant.ofEpochMilli(2),
+                Json.tree("{'a': 1}"),
+                Json.tree("{'b': 1}"));
         assertThat(values.map(ArgumentDigest::ofAll)).doesNotHaveDuplicates();
     }
 
@@ -65,7 +80,8 @@ class ArgumentDigestTest {
 
     @Test
     void aStreamMakesNoKeyAndCountsForNoFingerprint() {
-        assertThatThrownBy(() -> ofAll(List.of(InputStream.nullInputStream()))).hasMessageContaining("cannot be compared");
+        assertThatThrownBy(() -> ofAll(List.of(InputStream.nullInputStream())))
+                .hasMessageContaining("cannot be compared");
         assertThat(ArgumentDigest.ofComparable(Arrays.asList(1, InputStream.nullInputStream())))
                 .isEqualTo(ArgumentDigest.ofComparable(Arrays.asList(1, InputStream.nullInputStream())));
     }
