@@ -27,7 +27,9 @@ public final class FailedBeforeException extends RefusedException {
         return originalMessage;
     }
 
+    /** Tells a log of the first failure. The message does not, since it may be shown to a client. */
     @Override
+    @SuppressWarnings("OverrideThrowableToString")
     public String toString() {
         return super.toString() + " It threw " + originalClass + ": " + originalMessage;
     }

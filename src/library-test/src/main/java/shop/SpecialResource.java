@@ -126,7 +126,8 @@ public class SpecialResource {
         return Response.fromResponse(work.blocking()).header("X-Charge", charge).build();
     }
 
-    @POST @Path("/locked-bean")
+    @POST
+    @Path("/locked-bean")
     public Response lockedBean() {
         basket.submit();
         basket.submit();

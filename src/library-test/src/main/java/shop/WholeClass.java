@@ -25,7 +25,8 @@ public abstract class WholeClass {
     @POST
     @Path("/blocking")
     public Response blocking() {
-        prepare(1); prepare(2);
+        prepare(1);
+        prepare(2);
         return work.blocking();
     }
 

@@ -167,11 +167,14 @@ class AnswersIT {
         job.endsWith("422");
         String charge = here.post("/charging-bean").is(422).header("X-Charge");
         job.endsWith("200");
-        assertThat(there.post("/charging-bean").is(200).header("X-Charge")).isNotNull().isEqualTo(charge);
+        assertThat(there.post("/charging-bean").is(200).header("X-Charge"))
+                .isNotNull()
+                .isEqualTo(charge);
         job.ran(2);
     }
 
-    @Test void theAppsOwnStatusAndSerializationApply() {
+    @Test
+    void theAppsOwnStatusAndSerializationApply() {
         Answer first = here.post("/plain").is(201);
         assertThat(first.body()).contains("\n  \"id\" : ");
         Answer repeat = there.post("/plain");
@@ -215,7 +218,6 @@ class AnswersIT {
         here.post("/v1/locks/a").is(404);
         here.get("/v1/claims?state=unknown").is(404);
         here.get("/q/health").is(404);
-        
     }
 
     private HttpClient client(HttpClient.Version version) throws IOException, InterruptedException {

@@ -46,7 +46,7 @@ public class HttpRules {
         return policy;
     }
 
-    /** @param prefix where the settings stand, such as {@code oncegate.gateway.routes.pay} */
+    /** For the settings under a prefix such as {@code oncegate.gateway.routes.pay}. */
     public IdempotencyPolicy policy(String prefix, IdempotencySettings own) {
         return over(policy, prefix, own);
     }
@@ -55,7 +55,7 @@ public class HttpRules {
         return callers;
     }
 
-    /** @param prefix where the settings stand, such as {@code oncegate.gateway.routes.pay} */
+    /** For the settings under a prefix such as {@code oncegate.gateway.routes.pay}. */
     public final Callers callers(String prefix, CallerSettings own) {
         List<String> headers =
                 own.credentialHeaders().or(general::credentialHeaders).orElse(Callers.DEFAULT_HEADERS).stream()

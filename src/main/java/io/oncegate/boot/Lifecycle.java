@@ -2,7 +2,6 @@ package io.oncegate.boot;
 
 import io.oncegate.Operations;
 import io.oncegate.delivery.Sweep;
-import io.oncegate.http.Idempotency;
 import io.oncegate.rules.Errands;
 import io.oncegate.rules.Watchers;
 import io.oncegate.rules.operation.EventService;
@@ -71,7 +70,7 @@ class Lifecycle {
     /** Comes after the app's own observers, which may still need the store. */
     void drain(@Observes @Priority(Interceptor.Priority.LIBRARY_AFTER) ShutdownEvent event)
             throws InterruptedException {
-        
+
         Duration spent = endWaits();
         sweep.stop();
         int left = errands.drain(DRAIN.minus(spent));

@@ -14,6 +14,8 @@ public interface CallerSource {
     Future<@Nullable Found> find(MultiMap headers);
 
     /**
+     * A known caller.
+     *
      * @param proven false for a genuine token whose time is over. Its keys are still its owner's, or a retry would run
      *     again, but it does not get what its owner earned.
      */

@@ -43,6 +43,8 @@ public record IdempotencyPolicy(
     }
 
     /**
+     * Of an answer whose body is not at hand.
+     *
      * @param ownProblem Oncegate's own 503 says only that this attempt went no further; an earlier one, or the part of
      *     the work before it, may have had its effect
      */

@@ -2,7 +2,6 @@ package io.oncegate.intercept;
 
 import static java.util.Objects.requireNonNull;
 
-import io.vertx.ext.web.RoutingContext;
 import io.oncegate.Idempotent;
 import io.oncegate.Refusal;
 import io.oncegate.RefusedException;
@@ -21,6 +20,7 @@ import io.oncegate.rules.Wait;
 import io.quarkus.vertx.http.runtime.CurrentVertxRequest;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.annotation.Priority;
 import jakarta.interceptor.AroundInvoke;
 import jakarta.interceptor.Interceptor;
@@ -107,8 +107,11 @@ class IdempotentInterceptor {
 
         private Future<Leave> leaveFor(Admission admission) {
             if (!(admission instanceof Admission.Replay replay)) {
-                boolean holdsHeader = request != null && method.isKeyedByHeader() && request.routing().get(method.holderName()) == null;
-                RoutingContext holder = holdsHeader ? requireNonNull(request).routing().put(method.holderName(), method) : null;
+                boolean holdsHeader = request != null
+                        && method.isKeyedByHeader()
+                        && request.routing().get(method.holderName()) == null;
+                RoutingContext holder =
+                        holdsHeader ? requireNonNull(request).routing().put(method.holderName(), method) : null;
                 return Future.succeededFuture(new Run(outcome -> {
                     if (holder != null) {
                         holder.remove(method.holderName());

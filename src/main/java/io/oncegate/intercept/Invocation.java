@@ -46,6 +46,7 @@ final class Invocation {
         return returnType == Uni.class || returnType == CompletionStage.class || returnType == CompletableFuture.class;
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // it is the intercepted method's result
     static @Nullable Object guarded(InvocationContext call, Supplier<Future<Leave>> guard) throws Exception {
         Class<?> type = call.getMethod().getReturnType();
         if (type == Uni.class) {
@@ -94,7 +95,11 @@ final class Invocation {
             leave = Future.failedFuture(refused);
         }
         Context context = Vertx.currentContext();
-        if (leave.isComplete() || !Context.isOnEventLoopThread()) { proceed(await(leave)); } else if (context == null) { leave.onComplete(this::proceed); } else {
+        if (leave.isComplete() || !Context.isOnEventLoopThread()) {
+            proceed(await(leave));
+        } else if (context == null) {
+            leave.onComplete(this::proceed);
+        } else {
             ContextState scope = Arc.container().requestContext().getStateIfActive();
             leave.onComplete(given -> context.runOnContext(ignored -> inScope(scope, () -> proceed(given))));
         }

@@ -87,8 +87,10 @@ final class Misuse {
         }
         if (once != null) {
             IdempotentMethod guarded = guards.idempotent(site, () -> once);
-            if (endpoint == null) {site.requireComparableArguments(false);}
-if (endpoint == null && once.replay()) {
+            if (endpoint == null) {
+                site.requireComparableArguments(false);
+            }
+            if (endpoint == null && once.replay()) {
                 guarded.returnValues().requireReadable();
             }
         }

@@ -6,9 +6,9 @@ import io.oncegate.rules.Limits;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.io.File;
-import java.nio.file.Path;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Calendar;
@@ -29,7 +29,7 @@ public final class ArgumentDigest {
     private static final int MAX_VALUES = 5_000_000;
 
     private final boolean strict;
-    private final Map<Object, Integer> ancestors = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, Integer> ancestors = new IdentityHashMap<>();
     private int values;
 
     private ArgumentDigest(boolean strict) {

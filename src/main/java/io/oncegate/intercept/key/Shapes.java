@@ -79,7 +79,8 @@ public final class Shapes {
     private Shapes() {}
 
     /** Why no key can be made of a declared type, or null. What only a value can show is found when it comes. */
-    public static @Nullable String faultIn(Type type, boolean opaqueAllowed) { return faultIn(type, opaqueAllowed, new HashSet<>());
+    public static @Nullable String faultIn(Type type, boolean opaqueAllowed) {
+        return faultIn(type, opaqueAllowed, new HashSet<>());
     }
 
     /** Whether a value is a plain text or number, and is all in its {@code toString}. */
@@ -122,7 +123,10 @@ public final class Shapes {
             within.add(plain.getComponentType());
         } else if (type instanceof Class<?> plain
                 && !(plain.isPrimitive() || plain == Object.class || isScalar(plain) || isOneOf(WALKED, plain))) {
-            String fault = faultOf(plain); if (fault != null) { return opaqueAllowed && isOpaque(plain) ? null : fault; }
+            String fault = faultOf(plain);
+            if (fault != null) {
+                return opaqueAllowed && isOpaque(plain) ? null : fault;
+            }
             fieldsOf(plain).forEach(field -> within.add(field.getGenericType()));
         }
         for (Type part : within) {

@@ -40,7 +40,7 @@ public final class Exchange {
     private volatile @Nullable Release release;
     private @Nullable Recording recording;
     private boolean answered;
-private boolean entered;
+    private boolean entered;
 
     private record Release(IdempotencyPolicy policy, Supplier<Future<?>> locks) {}
 
@@ -56,7 +56,8 @@ private boolean entered;
 
     public static Exchange of(ResteasyReactiveRequestContext request) {
         Chains.hook(request);
-Exchange exchange = find(request); if (exchange == null) {
+        Exchange exchange = find(request);
+        if (exchange == null) {
             exchange = new Exchange(request);
             request.setProperty(PROPERTY, exchange);
         }
@@ -161,7 +162,9 @@ Exchange exchange = find(request); if (exchange == null) {
         }
         HttpServerResponse response = routing.response();
         if (held == null || response.headWritten() || isWrittenPastTheWriter()) {
-            if (held != null) {settleUnseen(response.headWritten() ? response.getStatusCode() : status());}
+            if (held != null) {
+                settleUnseen(response.headWritten() ? response.getStatusCode() : status());
+            }
             writer.handle(request);
             return;
         }
@@ -214,7 +217,8 @@ Exchange exchange = find(request); if (exchange == null) {
 
     /** An error that comes after the method has returned, as a 406 does, cannot say that nothing was done. */
     private Ending ending(IdempotencyPolicy policy, int status, boolean retryAfter) {
-        boolean failedAfterwards = returned && (request.getThrowable() != null || request.getResponse() == null || status != status());
+        boolean failedAfterwards =
+                returned && (request.getThrowable() != null || request.getResponse() == null || status != status());
         return failedAfterwards ? Ending.STORE : policy.endingOf(status, retryAfter, false);
     }
 

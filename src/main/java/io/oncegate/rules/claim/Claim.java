@@ -48,6 +48,8 @@ public record Claim(
             String method, @Nullable String path, @Nullable String idempotencyKey) {}
 
     /**
+     * How the work ended.
+     *
      * @param result shown to whoever reads the claim
      * @param answer kept for the door that stored it, and shown to no reader
      */
