@@ -19,28 +19,30 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** The run can fail: one line of the rules is changed in a copy of the jar, and the checker has to notice. */
+/** The run can fail: one line is changed in a copy of the jar, and the checker has to notice. */
 @Tag("full")
 @EnabledIfSystemProperty(named = "product.path", matches = ".*\\.jar")
 class PlantedFaultIT {
     enum Planted {
         UNKNOWN_CLAIMS_ARE_TAKEN_OVER(
-                Guarantee.AT_MOST_ONCE, "claim/ClaimRules", "request.takeover() && !sameToken", "!sameToken"),
+                Guarantee.AT_MOST_ONCE, "rules/claim/ClaimRules", "request.takeover() && !sameToken", "!sameToken"),
         THE_SWEEP_DECIDES_AND_NOT_THE_DEADLINE(
                 Guarantee.ONE_OUTCOME,
-                "operation/OperationRules",
+                "rules/operation/OperationRules",
                 "settle(operation.at(now), report, false, now)",
                 "settle(operation, report, false, now)"),
         A_LATE_RESULT_REPLACES_THE_WAITING_EVENTS(
                 Guarantee.NO_LOST_EVENT,
-                "operation/OperationRules",
+                "rules/operation/OperationRules",
                 "operation.outbox().plus(EventType.LATE_RESULT",
                 "Outbox.emptySince(now).plus(EventType.LATE_RESULT"),
         A_COMPLETION_AFTER_THE_LEASE_IS_NOT_WRITTEN(
                 Guarantee.ACKNOWLEDGED_MEANS_STORED,
-                "claim/ClaimRules",
+                "rules/claim/ClaimRules",
                 "ok(claim.completion() == null ? claim.completed(",
-                "ok(claim.stateAt(now) == State.STARTED ? claim.completed(");
+                "ok(claim.stateAt(now) == State.STARTED ? claim.completed("),
+        NO_WRITE_WAITS_FOR_A_REPLICA(
+                Guarantee.ACKNOWLEDGED_MEANS_STORED, "store/redis/RedisBatch", "reply.get(1).toInteger()", "0");
 
         private final Guarantee breaks;
         private final String type;
@@ -49,7 +51,7 @@ class PlantedFaultIT {
 
         Planted(Guarantee breaks, String type, String right, String wrong) {
             this.breaks = breaks;
-            this.type = "io/oncegate/rules/" + type;
+            this.type = "io/oncegate/" + type;
             this.right = right;
             this.wrong = wrong;
         }
@@ -57,13 +59,16 @@ class PlantedFaultIT {
 
     @ParameterizedTest
     @EnumSource
-    void aFaultInTheRulesIsCaught(Planted fault) throws IOException {
+    void aPlantedFaultIsCaught(Planted fault) throws IOException {
         Path jar = Path.of(System.getProperty("product.path"));
         try (var app = Scratch.copyOf(jar.getParent())) {
             plant(fault, app.path());
+            Path product = app.path().resolve(jar.getFileName());
 
             Torture.Result result = Torture.run(
-                    new Torture.Plan(app.path().resolve(jar.getFileName()), "redis", 1, Duration.ZERO, 10_000, 2));
+                    fault == Planted.NO_WRITE_WAITS_FOR_A_REPLICA
+                            ? new Torture.Plan(product, "sentinel", 1, Duration.ofSeconds(25), 0, 0)
+                            : new Torture.Plan(product, "redis", 1, Duration.ZERO, 10_000, 2));
 
             System.out.println("torture: " + fault + ": " + result.summary());
             assertThat(result.violations().stream().map(Violation::guarantee).distinct())
