@@ -22,7 +22,7 @@ public final class ShardedStore implements Store {
     /** Part of the stored format. The language fixes what a string's hash code is. */
     static int shardOf(String key, int count) {
         long mixed = Integer.toUnsignedLong(key.hashCode() * 0x9E3779B9);
-        return (int) (mixed * count >>> Integer.SIZE);
+        return (int) ((mixed * count) >>> Integer.SIZE);
     }
 
     @Override

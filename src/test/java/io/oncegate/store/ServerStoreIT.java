@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @MethodSource("servers")
 class ServerStoreIT extends StoreContract {
     @Parameter
-    private StoreUnderTest.Server server;
+    StoreUnderTest.Server server;
 
     static Stream<StoreUnderTest> servers() {
         return Stores.chosenOr("redis", "sentinel", "cluster", "mariadb")

@@ -20,16 +20,16 @@ sealed interface Fact {
 
     record CompletionAcknowledged(String key, String work, long ended) implements Fact {}
 
-    /** @param state {@code granted}, {@code completed}, or the problem's name */
+    /** The state is {@code granted}, {@code completed}, or the problem's name. */
     record ClaimAnswered(String key, long began, String state, String result) implements Fact {}
 
-    /** @param state {@code absent} if it is not found */
+    /** The state is {@code absent} if it is not found. */
     record ClaimAtEnd(String key, String state, String result, boolean listedAsUnknown) implements Fact {}
 
-    /** @param value the result or the error */
+    /** The value is the result or the error. */
     record Outcome(String state, String value, long settledAt) {}
 
-    /** @param outcome null while it is pending */
+    /** The outcome is null while it is pending. */
     record OperationSeen(String key, long began, long ended, long createdAt, long deadline, Outcome outcome)
             implements Fact {}
 
@@ -45,6 +45,6 @@ sealed interface Fact {
 
     record EventReceived(String key, String id, String type, long began) implements Fact {}
 
-    /** @param ended when the acknowledgement was answered, or {@link Long#MAX_VALUE} if it was not */
+    /** One that got no answer ends at {@link Long#MAX_VALUE}. */
     record AcknowledgementSent(String key, String id, long ended) implements Fact {}
 }

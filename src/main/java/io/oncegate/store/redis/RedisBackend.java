@@ -37,7 +37,7 @@ public final class RedisBackend implements Backend {
     /** Where the last MOVED pointed. It is newer than what other nodes say, and good until a link to it fails. */
     private volatile @Nullable String redirect;
 
-    /** @param replicas how many must hold a write, or null to go by what the store has seen */
+    /** The settings. Without a number of replicas, the store goes by what it has seen. */
     public record Terms(
             String namespace, int shards, @Nullable Integer replicas, boolean allowEviction) {}
 
@@ -196,7 +196,7 @@ public final class RedisBackend implements Backend {
                     : failure;
         }
 
-        /** @param target as in {@code 3999 10.0.0.2:6379} */
+        /** Takes a slot and an address, as in {@code 3999 10.0.0.2:6379}. */
         private void follow(String target) {
             int colon = target.lastIndexOf(':');
             redirect = Topology.sibling(
