@@ -63,7 +63,12 @@ public final class RedisServer implements AutoCloseable {
 
     /** Whether its INFO has that text. */
     public boolean tells(String text) {
-        return ((String) call("INFO")).contains(text);
+        try {
+            return ((String) call("INFO")).contains(text);
+        } catch (UncheckedIOException cutOff) {
+            // A sentinel closes all of a node's connections when it changes its role.
+            return false;
+        }
     }
 
     /** Makes it a replica, also after a restart, and waits until the primary counts it. */
