@@ -2,8 +2,8 @@ package io.oncegate.gateway;
 
 import io.oncegate.Refusal;
 import io.oncegate.RefusedException;
-import io.oncegate.http.BodyMemory;
 import io.oncegate.http.Answer;
+import io.oncegate.http.BodyMemory;
 import io.oncegate.http.Problems;
 import io.oncegate.rules.Limits;
 import io.vertx.core.Future;

@@ -89,6 +89,25 @@ class MySqlFaultsIT {
     }
 
     @Test
+    void aCreateIsNotTakenForWrittenMerelyBecauseNoRivalsRowIsSeen() {
+        // Makes the first attempt leave no row to be seen, as one does that loses to a commit in its last moment.
+        database.sql("""
+                CREATE TRIGGER unseen BEFORE INSERT ON oncegate_records FOR EACH ROW
+                IF NEW.id = 'contested' AND IS_FREE_LOCK('once') THEN
+                  DO GET_LOCK('once', 0);
+                  SET NEW.id = 'elsewhere';
+                END IF""");
+        Draft draft = draft(1);
+
+        assertThat(result(store.create("contested", draft)).applied()).isTrue();
+
+        assertThat(result(store.get("elsewhere")).current()).isNotNull();
+        assertThat(result(store.get("contested")).current())
+                .extracting(Stored::version)
+                .isEqualTo(draft.version());
+    }
+
+    @Test
     void aBatchThatLosesADeadlockIsMadeAgain() {
         Stored first = result(store.create("deadlock-1", draft(1))).current();
         Stored second = result(store.create("deadlock-2", draft(1))).current();

@@ -86,7 +86,7 @@ final class MySqlBatch {
         Sql sql = new Sql(namespace);
         if (!writes.isEmpty()) {
             sql.begin().readClock().write(writes.values(), stamp, database);
-            sql.unstampedKeys(writes.keySet(), stamp).commit();
+            sql.stampedKeys(writes.keySet(), stamp).commit();
         }
         sql.readClock();
         if (!byKey.isEmpty()) {
@@ -102,9 +102,9 @@ final class MySqlBatch {
         Map<String, Found> holdings = new HashMap<>();
         if (!writes.isEmpty()) {
             long writtenAt = results.number();
-            Set<String> notWritten = new HashSet<>(results.keys());
+            Set<String> written = new HashSet<>(results.keys());
             writes.forEach((key, write) -> {
-                if (!notWritten.contains(key)) {
+                if (written.contains(key)) {
                     write.answerApplied(writtenAt);
                     Draft draft = write.draft();
                     if (draft != null) {

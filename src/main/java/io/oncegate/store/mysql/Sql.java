@@ -99,9 +99,12 @@ final class Sql {
                 .end();
     }
 
-    /** Its result is the keys that lack the stamp. */
-    Sql unstampedKeys(Collection<String> keys, long stamp) {
-        return add("SELECT id").from(keys).add(" AND stamp <> " + stamp).endSelect();
+    /**
+     * Its result is the keys that were written. Asking for the others would not do: a row that beat a create may be
+     * committed, and for a moment more be invisible to a query.
+     */
+    Sql stampedKeys(Collection<String> keys, long stamp) {
+        return add("SELECT id").from(keys).add(" AND stamp = " + stamp).endSelect();
     }
 
     /** Its result is the keys' rows, expired ones too, but for those that have the stamp. */
