@@ -24,6 +24,7 @@ public class Shop {
             exchange.close();
         });
         server.start();
-        System.out.println("The shop listens on http://127.0.0.1:" + server.getAddress().getPort());
+        System.out.println(
+                "The shop listens on http://127.0.0.1:" + server.getAddress().getPort());
     }
 }

@@ -4,12 +4,14 @@ import static io.restassured.RestAssured.given;
 import static org.awaitility.Awaitility.await;
 import static org.hamcrest.Matchers.endsWith;
 import static org.hamcrest.Matchers.equalTo;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.quarkus.test.common.QuarkusTestResource;
 import io.quarkus.test.junit.QuarkusIntegrationTest;
 import io.restassured.response.ValidatableResponse;
 import io.restassured.specification.RequestSpecification;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
@@ -17,6 +19,7 @@ import org.junit.jupiter.api.Test;
 /** Runs against the packaged app: the jar, or with -Dnative the executable. */
 @QuarkusIntegrationTest
 @QuarkusTestResource(LocalRedis.class)
+@QuarkusTestResource(RestartingCourier.class)
 class OrdersIT {
     private final String token = UUID.randomUUID().toString();
 
@@ -42,6 +45,13 @@ class OrdersIT {
         String id = place("unicorn").extract().path("id");
         pay(shopper(), id).statusCode(200);
         awaitState(id, "CLOSED");
+    }
+
+    @Test
+    void aPickupIsRetriedUnderOneKeyAndBookedOnce() {
+        shopper().post("/pickups/7").then().statusCode(204);
+        shopper().post("/pickups/7").then().statusCode(204);
+        assertEquals(List.of(2), List.copyOf(RestartingCourier.BOOKINGS.values()));
     }
 
     private RequestSpecification shopper() {

@@ -1,5 +1,6 @@
 package shop;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.oncegate.testing.Answer;
@@ -93,7 +94,7 @@ final class Shop {
 
     static Api signedIn(Api api, String user, String password) {
         return api.with(
-                "Authorization", "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes()));
+                "Authorization", "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8)));
     }
 
     static void isReplayOf(Answer first, Answer repeat) {
