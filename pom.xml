@@ -312,8 +312,12 @@
           <java>
             <includes>
               <include>src/**/*.java</include>
-              <include>examples/*/src/**/*.java</include>
+              <include>examples/**/*.java</include>
+              <include>bench/apps/**/*.java</include>
             </includes>
+            <excludes>
+              <exclude>**/target/**</exclude>
+            </excludes>
             <palantirJavaFormat>
               <version>2.90.0</version>
             </palantirJavaFormat>
