@@ -22,7 +22,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 class StoreAccessIT {
     /** As in docs/stores.md. */
     private static final String RIGHTS = "~oncegate:* +hello +ping +select +info +eval +evalsha +wait +cluster|slots"
-            + " +time +get +mget +set +del +zadd +zrem +zcard +zcount +zrank +zrange";
+            + " +time +get +getrange +mget +set +del +zadd +zrem +zcard +zcount +zrank +zrange";
 
     @TempDir
     static Path folder;

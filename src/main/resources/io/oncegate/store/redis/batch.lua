@@ -93,16 +93,20 @@ local function put(key, from, to, due, body)
 end
 
 local function on_key(kind, key, from, to, due, version, body)
+  if kind >= REPLACE then
+    -- The head is enough to compare versions, and Lua hashes every byte that it is handed.
+    local head = call('GETRANGE', key, '0', '24')
+    if sub(head, 17, 24) == version and live(head) then
+      if kind == REPLACE then return put(key, from, to, due, body) end
+      call('DEL', key)
+      if from ~= 0 then move(key, from, 0) end
+      return APPLIED
+    end
+  end
   local value = live(call('GET', key))
-  if kind == CREATE and not value then
+  if not value then
+    if kind ~= CREATE then return ABSENT end
     return FULL and NO_ROOM or put(key, 0, to, due, body)
-  elseif not value then
-    return ABSENT
-  elseif kind >= REPLACE and sub(value, 17, 24) == version then
-    if kind == REPLACE then return put(key, from, to, due, body) end
-    call('DEL', key)
-    if from ~= 0 then move(key, from, 0) end
-    return APPLIED
   end
   reply_bytes = reply_bytes + #value
   return value
