@@ -94,7 +94,8 @@ final class Shop {
 
     static Api signedIn(Api api, String user, String password) {
         return api.with(
-                "Authorization", "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8)));
+                "Authorization",
+                "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8)));
     }
 
     static void isReplayOf(Answer first, Answer repeat) {
