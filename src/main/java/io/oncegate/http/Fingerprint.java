@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.oncegate.json.CanonicalJson;
+import io.oncegate.json.Sha256;
 import io.oncegate.rules.Bits;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -21,15 +21,9 @@ public final class Fingerprint {
     private static final Pattern BOUNDARY =
             Pattern.compile(";\\s*boundary=(?:\"([^\"]{1,256})\"|([^;\\s\"]{1,256}))", Pattern.CASE_INSENSITIVE);
 
-    private final MessageDigest digest;
+    private final MessageDigest digest = Sha256.create();
 
-    private Fingerprint() {
-        try {
-            digest = MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException impossible) {
-            throw new IllegalStateException(impossible);
-        }
-    }
+    private Fingerprint() {}
 
     /** A body that is not what its type says counts byte for byte. */
     public static Bits of(

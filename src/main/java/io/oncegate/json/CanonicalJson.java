@@ -1,15 +1,19 @@
 package io.oncegate.json;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HexFormat;
 import java.util.List;
 
-/** A spelling in which key order, white space and escapes make no difference, and every digit of a number does. */
+/** A spelling in which key order, white space and escapes make no difference, and every digit of a number does. Stored fingerprints depend on it. */
 public final class CanonicalJson {
+    private static final int MAX_PLAIN_MEMBER = 256;
     private static final Comparator<Member> BY_NAME = Comparator.comparing(Member::name);
 
     private final JsonParser parser;
@@ -60,13 +64,20 @@ public final class CanonicalJson {
             string(name);
             parser.nextToken();
             value();
-            members.add(new Member(name, text.append(',').substring(start)));
+            members.add(new Member(name, shortened(text.append(',').substring(start))));
             text.setLength(start);
         }
         // The sort is stable, so the order of a repeated name's values still counts.
         members.sort(BY_NAME);
         members.forEach(member -> text.append(member.text()));
         text.append('}');
+    }
+
+    /** A member is copied once for each object around it, so a long one goes on as its digest. */
+    private static String shortened(String member) {
+        return member.length() <= MAX_PLAIN_MEMBER
+                ? member
+                : "#" + HexFormat.of().formatHex(Sha256.create().digest(member.getBytes(US_ASCII))) + ",";
     }
 
     private void string(String value) {

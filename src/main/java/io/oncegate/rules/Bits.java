@@ -2,10 +2,10 @@ package io.oncegate.rules;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.oncegate.json.Sha256;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +15,7 @@ public record Bits(long high, long low) {
     public static final int TEXT_LENGTH = 22;
 
     private static final Base64.Encoder BASE64 = Base64.getUrlEncoder().withoutPadding();
-    private static final ThreadLocal<MessageDigest> SHA_256 = ThreadLocal.withInitial(Bits::newSha256);
+    private static final ThreadLocal<MessageDigest> SHA_256 = ThreadLocal.withInitial(Sha256::create);
 
     public static Bits random() {
         return new Bits(Randomness.nextLong(), Randomness.nextLong());
@@ -66,13 +66,5 @@ public record Bits(long high, long low) {
     @Override
     public String toString() {
         return BASE64.encodeToString(toBytes());
-    }
-
-    private static MessageDigest newSha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException impossible) {
-            throw new IllegalStateException(impossible);
-        }
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -38,6 +39,16 @@ class JsonValueTest {
             """)
     void everythingElseDoes(String one, String other) {
         assertThat(value(one)).isNotEqualTo(value(other));
+    }
+
+    @Test
+    void aLongValueDeepInsideIsNotCarriedThroughEveryLevelYetStillCounts() throws IOException {
+        String deep = "{\"b\":0,\"a\":".repeat(500) + "\"" + "x".repeat(1 << 20) + "%s\"" + "}".repeat(500);
+
+        assertThat(CanonicalJson.of(deep.formatted("1").getBytes(UTF_8))).hasSizeLessThan(1_000);
+        assertThat(value(deep.formatted("1")))
+                .isEqualTo(value(" " + deep.formatted("1")))
+                .isNotEqualTo(value(deep.formatted("2")));
     }
 
     private static JsonValue value(String text) {
