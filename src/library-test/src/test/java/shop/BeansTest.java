@@ -33,8 +33,6 @@ import shop.Ledger.Transfer;
 class BeansTest {
     private final Transfer transfer = new Transfer(Api.fresh(), 5);
     private final AtomicInteger runs = new AtomicInteger();
-    private final Supplier<List<Entry>> work =
-            () -> List.of(new Entry("entry " + runs.incrementAndGet(), Instant.now()));
 
     @Inject
     Ledger ledger;
@@ -45,10 +43,10 @@ class BeansTest {
     @ParameterizedTest
     @ValueSource(strings = {"blocking", "uni", "stage"})
     void theReturnValueIsReplayedForTheSameArguments(String style) {
-        List<Entry> first = book(style, transfer, work);
+        List<Entry> first = book(style, transfer, this::work);
 
-        assertThat(book(style, transfer, work)).isEqualTo(first).isNotSameAs(first);
-        isRefused(Refusal.KEY_REUSED, () -> book(style, new Transfer(transfer.id(), 6), work));
+        assertThat(book(style, transfer, this::work)).isEqualTo(first).isNotSameAs(first);
+        isRefused(Refusal.KEY_REUSED, () -> book(style, new Transfer(transfer.id(), 6), this::work));
         assertThat(runs).hasValue(1);
     }
 
@@ -60,7 +58,7 @@ class BeansTest {
         assertThatThrownBy(() -> book(style, transfer, throwing(new ArithmeticException("余额不足"))))
                 .isInstanceOf(ArithmeticException.class);
 
-        assertThatThrownBy(() -> book(style, transfer, work))
+        assertThatThrownBy(() -> book(style, transfer, this::work))
                 .isInstanceOfSatisfying(FailedBeforeException.class, failed -> {
                     assertThat(failed.originalClass()).isEqualTo(ArithmeticException.class.getName());
                     assertThat(failed.originalMessage()).isEqualTo("余额不足");
@@ -80,10 +78,10 @@ class BeansTest {
     @Test
     void aUniClaimsNothingUntilItIsSubscribedToAndCancellingItStopsNothing() {
         var gate = new CompletableFuture<Void>();
-        ledger.bookUni(new Transfer(transfer.id(), 1), work);
+        ledger.bookUni(new Transfer(transfer.id(), 1), this::work);
         Uni<List<Entry>> booking = ledger.bookUni(transfer, () -> {
             gate.join();
-            return work.get();
+            return work();
         });
         booking.subscribe().with(entries -> {}).cancel();
         isRefused(Refusal.IN_PROGRESS, () -> booking.await().indefinitely());
@@ -96,7 +94,7 @@ class BeansTest {
     @Test
     void aBlockingMethodOnAnEventLoopIsRefusedUnrun() {
         var failure = new CompletableFuture<Throwable>();
-        vertx.runOnContext(ignored -> failure.complete(catchThrowable(() -> ledger.book(transfer, work))));
+        vertx.runOnContext(ignored -> failure.complete(catchThrowable(() -> ledger.book(transfer, this::work))));
         assertThat(failure.join()).hasMessageContaining("event loop");
         assertThat(runs).hasValue(0);
     }
@@ -109,20 +107,20 @@ class BeansTest {
     @Test
     void inItsCallersTransactionAClaimCompletesWithTheCommit() {
         List<Entry> first = QuarkusTransaction.requiringNew().call(() -> {
-            List<Entry> entries = ledger.book(transfer, work);
-            isRefused(Refusal.IN_PROGRESS, () -> ledger.book(transfer, work));
+            List<Entry> entries = ledger.book(transfer, this::work);
+            isRefused(Refusal.IN_PROGRESS, () -> ledger.book(transfer, this::work));
             return entries;
         });
-        assertThat(ledger.book(transfer, work)).isEqualTo(first);
+        assertThat(ledger.book(transfer, this::work)).isEqualTo(first);
     }
 
     @Test
     void aResultThatWasRolledBackIsNotReplayed() {
         QuarkusTransaction.begin();
-        ledger.book(transfer, work);
+        ledger.book(transfer, this::work);
         QuarkusTransaction.rollback();
 
-        isRefused(Refusal.OUTCOME_UNKNOWN, () -> ledger.book(transfer, work));
+        isRefused(Refusal.OUTCOME_UNKNOWN, () -> ledger.book(transfer, this::work));
         assertThat(runs).hasValue(1);
     }
 
@@ -136,9 +134,9 @@ class BeansTest {
 
     private List<Entry> submit(String style, Transfer asked) {
         return switch (style) {
-            case "uni" -> ledger.submitUni(asked, work).await().indefinitely();
-            case "stage" -> await(ledger.submitStage(asked, work));
-            default -> ledger.submit(asked, work);
+            case "uni" -> ledger.submitUni(asked, this::work).await().indefinitely();
+            case "stage" -> await(ledger.submitStage(asked, this::work));
+            default -> ledger.submit(asked, this::work);
         };
     }
 
@@ -150,5 +148,9 @@ class BeansTest {
         return () -> {
             throw failure;
         };
+    }
+
+    private List<Entry> work() {
+        return List.of(new Entry("entry " + runs.incrementAndGet(), Instant.now()));
     }
 }
