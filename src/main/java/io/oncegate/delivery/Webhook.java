@@ -16,6 +16,7 @@ import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
+import java.net.InetAddress;
 import java.net.URI;
 import java.util.List;
 
@@ -51,7 +52,10 @@ public final class Webhook implements Recipient {
         Promise<Void> delivered = Promise.promise();
         long timer =
                 vertx.setTimer(TIMEOUT_MS, id -> delivered.tryFail("no answer within " + TIMEOUT_MS / 1000 + " s"));
-        client.request(options(event, body))
+        RequestOptions options = options(event, body);
+        // An executable looks names up on the event loop, where a slow one would delay all. This fills the JDK's cache.
+        vertx.executeBlocking(() -> InetAddress.getAllByName(options.getHost()), false)
+                .compose(known -> client.request(options))
                 .compose(request -> exchange(request, body, delivered))
                 .onFailure(delivered::tryFail);
         return delivered.future().onComplete(ended -> vertx.cancelTimer(timer));

@@ -142,9 +142,11 @@ class DeploymentIT {
         ProcessBuilder builder = new ProcessBuilder("redis-server", "--bind", address).directory(folder.toFile());
         builder.command().addAll(redisArguments);
         Child redis = Child.start(builder);
+        // The executable looks names up through the JDK, and the jar through Vert.x.
         Path hosts = Files.writeString(folder.resolve("hosts"), address + " " + redisName + "\n");
-        try (Service service =
-                Service.unconfigured().systemProperty("quarkus.vertx.resolver.hosts-path", hosts.toString())) {
+        try (Service service = Service.unconfigured()
+                .systemProperty("jdk.net.hosts.file", hosts.toString())
+                .systemProperty("quarkus.vertx.resolver.hosts-path", hosts.toString())) {
             Wait.until(redis::output, log -> log.contains("Ready to accept connections"));
             assertThat(Child.run("redis-cli", "-h", address, "ping")).contains("NOAUTH");
             assertThat(Child.run(
