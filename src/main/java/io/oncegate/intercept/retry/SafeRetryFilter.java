@@ -3,9 +3,10 @@ package io.oncegate.intercept.retry;
 import io.oncegate.http.retry.RetryBudget;
 import io.oncegate.http.retry.RetryPolicy;
 import java.lang.reflect.Method;
-import java.util.Arrays;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jboss.resteasy.reactive.client.impl.RestClientRequestContext;
 import org.jboss.resteasy.reactive.client.spi.ResteasyReactiveClientRequestContext;
 import org.jboss.resteasy.reactive.client.spi.ResteasyReactiveClientRequestFilter;
@@ -14,24 +15,22 @@ import org.jboss.resteasy.reactive.client.spi.ResteasyReactiveClientRequestFilte
 final class SafeRetryFilter implements ResteasyReactiveClientRequestFilter {
     private static final long LEFT_OUT_MS = 1_000;
 
-    private final Map<String, RetryPolicy> policies;
+    private final Function<Method, Optional<RetryPolicy>> policyFor;
+    private final Map<Method, Optional<RetryPolicy>> policies = new ConcurrentHashMap<>();
     private final RetryBudget budget = new RetryBudget(RetryPolicy.now());
     private final Map<String, Long> leftOutUntil = new ConcurrentHashMap<>();
 
-    /** @param policies by {@link #signature} */
-    SafeRetryFilter(Map<String, RetryPolicy> policies) {
-        this.policies = policies;
-    }
-
-    static String signature(Method method) {
-        return method.getName() + Arrays.toString(method.getParameterTypes());
+    SafeRetryFilter(Function<Method, Optional<RetryPolicy>> policyFor) {
+        this.policyFor = policyFor;
     }
 
     @Override
     public void filter(ResteasyReactiveClientRequestContext request) {
         RestClientRequestContext call = request.unwrap(RestClientRequestContext.class);
         Method method = call.getInvokedMethod();
-        RetryPolicy policy = method == null ? null : policies.get(signature(method));
+        RetryPolicy policy = method == null
+                ? null
+                : policies.computeIfAbsent(method, policyFor).orElse(null);
         if (policy != null) {
             new RetriedCall(this, policy, call, request.getContext()).install();
         }

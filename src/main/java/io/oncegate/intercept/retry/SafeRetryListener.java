@@ -4,15 +4,20 @@ import io.oncegate.SafeRetry;
 import io.oncegate.http.retry.RetryPolicy;
 import io.quarkus.rest.client.reactive.runtime.RestClientBuilderImpl;
 import java.lang.reflect.Method;
-import java.util.HashMap;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.eclipse.microprofile.rest.client.RestClientBuilder;
 import org.eclipse.microprofile.rest.client.spi.RestClientListener;
 import org.jboss.resteasy.reactive.client.api.QuarkusRestClientProperties;
 import org.jspecify.annotations.Nullable;
 
-/** Sets up each REST client that has a {@link SafeRetry}, whether it is injected or built, and leaves the others. */
+/**
+ * Sets up each REST client, injected or built, for {@link SafeRetry}. Every client gets the filter, because an
+ * executable cannot list an interface's methods: there the annotation shows only on the method that is being called.
+ */
 public final class SafeRetryListener implements RestClientListener {
     /** Quarkus passes its default as if the app had set it. */
     private static final int QUARKUS_CONNECT_TIMEOUT_MS = 15_000;
@@ -21,19 +26,16 @@ public final class SafeRetryListener implements RestClientListener {
 
     @Override
     public void onNewClient(Class<?> client, RestClientBuilder builder) {
-        Map<String, RetryPolicy> policies = new HashMap<>();
-        for (Method method : client.getMethods()) {
-            SafeRetry retry = annotationFor(client, method);
-            if (retry != null) {
-                policies.put(SafeRetryFilter.signature(method), policy(retry, method));
-            }
-        }
-        if (policies.isEmpty()) {
+        // Before Stork's filter, which replaces the service's name in the URI.
+        builder.register(new SafeRetryFilter(method -> policyFor(client, method)), Integer.MIN_VALUE + 1);
+        ((RestClientBuilderImpl) builder).clientRequestCustomizer(RetriedCall::beforeWriting);
+        // All are looked at, so that a wrong member fails now and not at the first call.
+        List<RetryPolicy> policies = Arrays.stream(client.getMethods())
+                .flatMap(method -> policyFor(client, method).stream())
+                .toList();
+        if (policies.isEmpty() && !client.isAnnotationPresent(SafeRetry.class)) {
             return;
         }
-        // Before Stork's filter, which replaces the service's name in the URI.
-        builder.register(new SafeRetryFilter(policies), Integer.MIN_VALUE + 1);
-        ((RestClientBuilderImpl) builder).clientRequestCustomizer(RetriedCall::beforeWriting);
         Map<String, Object> set = builder.getConfiguration().getProperties();
         if (!(set.get(QuarkusRestClientProperties.CONNECT_TIMEOUT) instanceof Number millis)
                 || millis.intValue() == QUARKUS_CONNECT_TIMEOUT_MS) {
@@ -42,6 +44,10 @@ public final class SafeRetryListener implements RestClientListener {
         if (!set.containsKey(QuarkusRestClientProperties.CONNECTION_TTL)) {
             builder.property(QuarkusRestClientProperties.CONNECTION_TTL, IDLE_SECONDS);
         }
+    }
+
+    private static Optional<RetryPolicy> policyFor(Class<?> client, Method method) {
+        return Optional.ofNullable(annotationFor(client, method)).map(retry -> policy(retry, method));
     }
 
     private static @Nullable SafeRetry annotationFor(Class<?> client, Method method) {
