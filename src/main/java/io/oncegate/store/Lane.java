@@ -9,6 +9,7 @@ import io.vertx.core.Vertx;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jboss.logging.Logger;
@@ -141,7 +142,11 @@ final class Lane {
         if (context.equals(Vertx.currentContext()) && Context.isOnEventLoopThread()) {
             step.run();
         } else {
-            context.runOnContext(ignored -> step.run());
+            try {
+                context.runOnContext(ignored -> step.run());
+            } catch (RejectedExecutionException stopped) {
+                LOG.debug("The store answered after the event loop and its callers had gone", stopped);
+            }
         }
     }
 
