@@ -5,7 +5,6 @@ import io.oncegate.Refusal;
 import io.oncegate.RefusedException;
 import io.oncegate.rules.Bits;
 import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.HostAndPort;
 import java.net.InetAddress;
 import java.util.HashMap;
@@ -16,6 +15,7 @@ import java.util.Set;
 public final class ApiKeys {
     public static final String DEFAULT_TENANT = "default";
 
+    private static final CharSequence FETCH_SITE = HttpHeaders.createOptimized("Sec-Fetch-Site");
     private static final String BEARER = "Bearer ";
 
     /** By digest, so that the time of a look-up says nothing about a key. */
@@ -35,12 +35,12 @@ public final class ApiKeys {
         return tenants.isEmpty() ? Set.of(DEFAULT_TENANT) : Set.copyOf(tenants.values());
     }
 
-    String authenticate(HttpServerRequest request) {
+    String authenticate(Incoming request) {
         if (tenants.isEmpty()) {
             refuseOtherOrigins(request);
             return DEFAULT_TENANT;
         }
-        String header = request.getHeader(HttpHeaders.AUTHORIZATION);
+        String header = request.headers().get(HttpHeaders.AUTHORIZATION);
         if (header == null || !header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
             throw new RefusedException(Refusal.UNAUTHORIZED, "Send the API key as 'Authorization: Bearer <key>'.");
         }
@@ -53,17 +53,17 @@ public final class ApiKeys {
     }
 
     /** Loopback is no barrier to a web page in the user's browser, nor to one whose name is rebound to loopback. */
-    private static void refuseOtherOrigins(HttpServerRequest request) {
-        String origin = request.getHeader(HttpHeaders.ORIGIN);
-        String site = request.getHeader("Sec-Fetch-Site");
-        String agent = request.getHeader(HttpHeaders.USER_AGENT);
+    private static void refuseOtherOrigins(Incoming request) {
+        String origin = request.headers().get(HttpHeaders.ORIGIN);
+        String site = request.headers().get(FETCH_SITE);
+        String agent = request.headers().get(HttpHeaders.USER_AGENT);
         if (origin == null && site == null && (agent == null || !agent.startsWith("Mozilla/"))) {
             return;
         }
         HostAndPort own = request.authority();
         if (own == null
                 || !isLoopback(own.host())
-                || (origin != null && !origin.equalsIgnoreCase(ApiRequest.origin(request)))
+                || (origin != null && !origin.equalsIgnoreCase(request.origin()))
                 || (site != null && !site.equals("same-origin") && !site.equals("none"))) {
             throw new RefusedException(
                     Refusal.UNAUTHORIZED,

@@ -9,13 +9,14 @@ import io.oncegate.http.WireText;
 import io.oncegate.rules.Limits;
 import io.oncegate.rules.Wait;
 import io.vertx.core.Future;
-import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.net.HostAndPort;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.core.Response;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -24,7 +25,9 @@ import java.util.function.Function;
  * @param segments the path after {@code /v1/}, decoded
  */
 @SuppressWarnings("ArrayRecordComponent") // never changed or compared
-record ApiRequest(RoutingContext routing, String tenant, List<String> segments, byte[] body, PublicUrl publicUrl) {
+record ApiRequest(Incoming http, String tenant, List<String> segments, byte[] body, PublicUrl publicUrl) {
+    static final String ROOT = "/v1/";
+
     private static final String ATTACHED = ApiRequest.class.getName();
 
     /** Serves a JAX-RS call. A path that only became an API path by normalizing has not passed the front. */
@@ -33,11 +36,20 @@ record ApiRequest(RoutingContext routing, String tenant, List<String> segments, 
         if (request == null) {
             throw noSuchCall();
         }
-        return request.answerWith(call).map(Answer::toResponse).toCompletionStage();
+        CompletableFuture<Answer> answer = new CompletableFuture<>();
+        request.answerWith(call, answer::complete);
+        return answer.thenApply(Answer::toResponse);
     }
 
     static RefusedException noSuchCall() {
         return new RefusedException(Refusal.NOT_FOUND, "The API has no such path. A key must be percent-encoded.");
+    }
+
+    /** What follows {@code /v1/}, as it was written; nothing if the path is outside the API. */
+    static List<String> segmentsOf(String path) {
+        return path.startsWith(ROOT)
+                ? Arrays.asList(path.substring(ROOT.length()).split("/", 0))
+                : List.of();
     }
 
     /** Refuses whatever the router would normalize away, so that it and the front see the same path. */
@@ -56,15 +68,6 @@ record ApiRequest(RoutingContext routing, String tenant, List<String> segments, 
         return decoded;
     }
 
-    /** The scheme and address that the client used. */
-    static String origin(HttpServerRequest request) {
-        HostAndPort used = request.authority();
-        if (used == null) {
-            return request.scheme() + "://" + request.localAddress();
-        }
-        return request.scheme() + "://" + used.host() + (used.port() < 0 ? "" : ":" + used.port());
-    }
-
     private static String nameOfKey(String collection) {
         return switch (collection) {
             case "operations" -> "id";
@@ -74,17 +77,19 @@ record ApiRequest(RoutingContext routing, String tenant, List<String> segments, 
         };
     }
 
-    void attach() {
+    void attachTo(RoutingContext routing) {
         routing.put(ATTACHED, this);
     }
 
-    /** Never fails: a failure becomes its problem. */
-    Future<Answer> answerWith(Function<ApiRequest, Future<Answer>> call) {
+    /** There is always one answer: a failure becomes its problem. */
+    void answerWith(Function<ApiRequest, Future<Answer>> call, Consumer<Answer> out) {
+        Future<Answer> answer;
         try {
-            return call.apply(this).otherwise(Problems::answer);
+            answer = call.apply(this);
         } catch (RuntimeException failure) {
-            return Future.succeededFuture(Problems.answer(failure));
+            answer = Future.failedFuture(failure);
         }
+        answer.onComplete(out::accept, failure -> out.accept(Problems.answer(failure)));
     }
 
     /** The key, id, queue name or token in the path. */
@@ -94,31 +99,36 @@ record ApiRequest(RoutingContext routing, String tenant, List<String> segments, 
 
     /** The body of a call that takes no query. */
     Fields fields(String... known) {
-        Query.of(routing.request());
-        if (body.length > 0) {
-            BodyType.of(routing.request()).requireJson();
-        }
-        return Fields.ofBody(body, known);
+        return Fields.ofBody(json(), known);
+    }
+
+    /** The items of a body that is one list of objects. */
+    List<Fields> items(String list, String... known) {
+        return Fields.ofItems(json(), list, known);
     }
 
     Query query(String... known) {
-        return Query.of(routing.request(), known);
+        return Query.of(http.query(), known);
     }
 
     /** A wait that also ends when the client hangs up. */
     Wait waitFor(long millis) {
         Wait wait = new Wait(millis);
         if (millis > 0) {
-            routing.addEndHandler(ended -> wait.abandon());
+            http.onHangUp(wait::abandon);
         }
         return wait;
     }
 
-    boolean isClientGone() {
-        return routing.response().closed();
+    OperationJson operationJson() {
+        return new OperationJson(publicUrl.base() == null ? http.origin() : publicUrl.base());
     }
 
-    OperationJson operationJson() {
-        return new OperationJson(publicUrl.base() == null ? origin(routing.request()) : publicUrl.base());
+    private byte[] json() {
+        Query.of(http.query());
+        if (body.length > 0) {
+            BodyType.of(http.headers()).requireJson();
+        }
+        return body;
     }
 }

@@ -39,19 +39,18 @@ public class BatchResource {
     public CompletionStage<Response> create(RoutingContext routing) {
         return ApiRequest.serve(routing, request -> {
             OperationJson json = request.operationJson();
-            List<Future<Result>> results = request.fields(LIST).list(LIST).stream()
+            List<Future<Result>> results = request.items(LIST, OperationInput.fieldNames()).stream()
                     .map(item -> create(request.tenant(), item, json))
                     .toList();
             return Futures.all(results).map(BatchResource::answer);
         });
     }
 
-    private Future<Result> create(String tenant, JsonSlice item, OperationJson json) {
+    private Future<Result> create(String tenant, Fields item, OperationJson json) {
         try {
-            OperationRequest asked =
-                    OperationInput.request(tenant, Fields.ofItem(LIST, item, OperationInput.fieldNames()), () -> {
-                        throw Limits.invalid("id", "is required in a batch");
-                    });
+            OperationRequest asked = OperationInput.request(tenant, item.checked(), () -> {
+                throw Limits.invalid("id", "is required in a batch");
+            });
             return operations.create(asked).map(decision -> result(decision, json));
         } catch (RefusedException refused) {
             return Future.succeededFuture(problem(refused));

@@ -15,7 +15,6 @@ import java.util.Arrays;
 /** Reads request bodies into memory, within a limit for each and a budget for all that are being served. */
 final class Bodies {
     private static final byte[] EMPTY = {};
-    private static final long MAX_DISCARDED = 64L << 20;
     private static final long PATIENCE_MS = 60_000;
 
     private final BodyMemory memory = new BodyMemory();
@@ -38,19 +37,6 @@ final class Bodies {
                 .exceptionHandler(reading::cutOff)
                 .resume();
         return reading.body.future();
-    }
-
-    /** Many clients read an answer only after they have sent everything, so a refused body is read away. */
-    static void discardRest(HttpServerRequest request) {
-        if (request.isEnded()) {
-            return;
-        }
-        request.handler(ignored -> {
-                    if (request.bytesRead() > MAX_DISCARDED) {
-                        request.connection().close();
-                    }
-                })
-                .resume();
     }
 
     private final class Reading {

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.oncegate.Refusal;
 import io.oncegate.RefusedException;
+import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.HttpServerRequest;
 import jakarta.ws.rs.core.MediaType;
 import java.nio.charset.Charset;
 import java.util.Locale;
@@ -15,12 +15,12 @@ import java.util.Locale;
 record BodyType(String declared, boolean json, Charset charset) {
     private static final BodyType JSON = new BodyType(MediaType.APPLICATION_JSON, true, UTF_8);
 
-    static BodyType of(HttpServerRequest request) {
-        String encoding = request.getHeader(HttpHeaders.CONTENT_ENCODING);
+    static BodyType of(MultiMap headers) {
+        String encoding = headers.get(HttpHeaders.CONTENT_ENCODING);
         if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
             throw unsupported("Content-Encoding '" + encoding + "' is not supported: send the body uncompressed.");
         }
-        String declared = request.getHeader(HttpHeaders.CONTENT_TYPE);
+        String declared = headers.get(HttpHeaders.CONTENT_TYPE);
         if (declared == null || declared.isEmpty() || declared.equals(JSON.declared)) {
             return JSON;
         }

@@ -70,7 +70,7 @@ public class CallbackResource {
         if (body.length == start) {
             return null;
         }
-        BodyType type = BodyType.of(request.routing().request());
+        BodyType type = BodyType.of(request.http().headers());
         String text;
         try {
             text = type.charset()
@@ -92,7 +92,7 @@ public class CallbackResource {
             if (parser.nextToken() == null) {
                 return null;
             }
-            JsonSlice value = JsonSlice.read(parser, utf8, 0, field, Limits.MAX_NESTING);
+            JsonSlice value = JsonSlice.read(parser, utf8, 0, field);
             return parser.nextToken() == null ? value : null;
         } catch (IOException otherText) {
             return null;

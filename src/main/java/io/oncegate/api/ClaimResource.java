@@ -36,7 +36,7 @@ public class ClaimResource {
         this.errands = errands;
     }
 
-    /** {@code POST /v1/claims/{key}}, called by the front. */
+    /** {@code POST /v1/claims/{key}}, a hot call. */
     Future<Answer> begin(ApiRequest request) {
         Fields fields = request.fields("fingerprint", "lease", "retention", "takeover", "wait", "token");
         String fingerprint = fields.text("fingerprint");
@@ -53,7 +53,7 @@ public class ClaimResource {
             if (decision.verdict() != Verdict.GRANTED) {
                 return shown(decision);
             }
-            if (token.generated() && request.isClientGone()) {
+            if (token.generated() && request.http().isClientGone()) {
                 // Nobody will ever learn the token, so nobody does the work.
                 errands.untilStored(() -> claims.release(asked.tenant(), asked.key(), token));
             }
@@ -63,14 +63,11 @@ public class ClaimResource {
         });
     }
 
-    @POST
-    @Path("/{key}/complete")
-    public CompletionStage<Response> complete(RoutingContext routing) {
-        return ApiRequest.serve(routing, request -> {
-            Fields fields = request.fields("token", "result");
-            return claims.complete(request.tenant(), request.key(), token(fields), result(fields))
-                    .map(ClaimResource::shown);
-        });
+    /** {@code POST /v1/claims/{key}/complete}, a hot call. */
+    Future<Answer> complete(ApiRequest request) {
+        Fields fields = request.fields("token", "result");
+        return claims.complete(request.tenant(), request.key(), token(fields), result(fields))
+                .map(ClaimResource::shown);
     }
 
     @POST

@@ -11,6 +11,7 @@ import io.oncegate.Refusal;
 import io.oncegate.RefusedException;
 import io.oncegate.json.Json;
 import io.oncegate.json.JsonValue;
+import io.oncegate.json.Rfc3339;
 import io.oncegate.rules.Durations;
 import io.oncegate.rules.Limits;
 import java.io.IOException;
@@ -31,11 +32,16 @@ final class Fields {
     /** Leaves room for a list of objects around a value, so that one item's fault is not the whole batch's. */
     private static final int MAX_LIST_NESTING = 900;
 
+    private static final int DEPTH_OF_LIST = 2;
+
     private static final Instant EARLIEST = Instant.parse("0000-01-01T00:00:00Z");
     private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59.999Z");
 
     private final List<String> known;
     private final @Nullable JsonSlice[] values;
+    private String @Nullable [] knownOfItems;
+    private @Nullable List<Fields> items;
+    private @Nullable RefusedException fault;
 
     private Fields(String... known) {
         this.known = Arrays.asList(known);
@@ -43,17 +49,14 @@ final class Fields {
     }
 
     static Fields ofBody(byte[] body, String... known) {
-        if (body.length == 0) {
-            return new Fields(known);
-        }
-        if (!isUtf8(body)) {
-            throw new RefusedException(Refusal.INVALID_REQUEST, "The body is not UTF-8.");
-        }
-        return new Fields(known).read("body", body, Json.start(body), body.length);
+        return new Fields(known).read(body);
     }
 
-    static Fields ofItem(String list, JsonSlice item, String... known) {
-        return new Fields(known).read(list, item.body(), item.start(), item.end());
+    /** Reads a body whose one field is a list of objects, in one pass. Each has to be {@link #checked} before use. */
+    static List<Fields> ofItems(byte[] body, String list, String... known) {
+        Fields whole = new Fields(list);
+        whole.knownOfItems = known;
+        return required(list, whole.read(body).items);
     }
 
     static <T> T required(String field, @Nullable T value) {
@@ -68,6 +71,14 @@ final class Fields {
             throw Limits.invalid(field, "must be a string");
         }
         return Limits.wellFormed(field, requireNonNull(value.scalar()));
+    }
+
+    /** An item's fault is its own, and not the whole batch's. */
+    Fields checked() {
+        if (fault != null) {
+            throw fault;
+        }
+        return this;
     }
 
     @Nullable
@@ -122,8 +133,7 @@ final class Fields {
             return null;
         }
         try {
-            // RFC 3339 allows a space for the T.
-            Instant instant = Instant.parse(text.strip().replace(' ', 'T'));
+            Instant instant = Rfc3339.parse(text);
             if (!instant.isBefore(EARLIEST) && !instant.isAfter(LATEST)) {
                 return instant;
             }
@@ -136,22 +146,18 @@ final class Fields {
 
     List<JsonSlice> list(String field) {
         JsonSlice list = required(field, get(field));
-        if (list.kind() != JsonToken.START_ARRAY) {
-            throw Limits.invalid(field, "must be an array");
-        }
-        List<JsonSlice> items = new ArrayList<>();
+        requireArray(field, list.kind());
+        List<JsonSlice> found = new ArrayList<>();
         try (JsonParser parser = Json.parser(list.body(), list.start(), list.end())) {
             parser.nextToken();
             while (parser.nextToken() != JsonToken.END_ARRAY) {
-                if (items.size() == Limits.MAX_COUNT) {
-                    throw Limits.invalid(field, "has more than " + Limits.MAX_COUNT + " items: split it");
-                }
-                items.add(JsonSlice.read(parser, list.body(), list.start(), field, MAX_LIST_NESTING));
+                requireRoom(field, found);
+                found.add(JsonSlice.read(parser, list.body(), list.start(), field));
             }
         } catch (IOException readBefore) {
             throw new UncheckedIOException(readBefore);
         }
-        return items;
+        return found;
     }
 
     /** Jackson does not look closely at text that it passes over. */
@@ -180,9 +186,17 @@ final class Fields {
         return value == null || value.kind() == JsonToken.VALUE_NULL ? null : value;
     }
 
-    private Fields read(String whole, byte[] body, int start, int end) {
+    private Fields read(byte[] body) {
+        if (body.length == 0) {
+            return this;
+        }
+        if (!isUtf8(body)) {
+            throw new RefusedException(Refusal.INVALID_REQUEST, "The body is not UTF-8.");
+        }
+        int start = Json.start(body);
+        String whole = "body";
         String field = whole;
-        try (JsonParser parser = Json.parser(body, start, end)) {
+        try (JsonParser parser = Json.parser(body, start, body.length)) {
             JsonToken first = parser.nextToken();
             if (first == null) {
                 return this;
@@ -217,12 +231,56 @@ final class Fields {
         if (number < 0) {
             throw Query.unknown("field", name, known);
         }
-        if (values[number] != null) {
+        if (values[number] != null || items != null) {
             throw Limits.invalid(name, "is given twice");
         }
-        parser.nextToken();
-        int maxNesting = name.equals("operations") ? MAX_LIST_NESTING : Limits.MAX_NESTING;
-        values[number] = JsonSlice.read(parser, body, offset, name, maxNesting);
+        JsonToken kind = parser.nextToken();
+        if (knownOfItems == null || kind == JsonToken.VALUE_NULL) {
+            values[number] = JsonSlice.read(parser, body, offset, name);
+            return;
+        }
+        requireArray(name, kind);
+        items = new ArrayList<>();
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+            requireRoom(name, items);
+            items.add(new Fields(knownOfItems).readItem(name, parser, body, offset));
+        }
+    }
+
+    private Fields readItem(String list, JsonParser parser, byte[] body, int offset) throws IOException {
+        try {
+            if (parser.currentToken() != JsonToken.START_OBJECT) {
+                throw Limits.invalid(list, "must hold a JSON object");
+            }
+            while (parser.nextToken() == JsonToken.FIELD_NAME) {
+                readField(parser, body, offset);
+            }
+        } catch (RefusedException refused) {
+            fault = refused;
+            for (int depth = depthOf(parser); depth > DEPTH_OF_LIST; depth = depthOf(parser)) {
+                if (depth > MAX_LIST_NESTING) {
+                    throw JsonSlice.tooDeep(list);
+                }
+                parser.nextToken();
+            }
+        }
+        return this;
+    }
+
+    private static int depthOf(JsonParser parser) {
+        return parser.getParsingContext().getNestingDepth();
+    }
+
+    private static void requireArray(String field, JsonToken kind) {
+        if (kind != JsonToken.START_ARRAY) {
+            throw Limits.invalid(field, "must be an array");
+        }
+    }
+
+    private static void requireRoom(String field, List<?> items) {
+        if (items.size() == Limits.MAX_COUNT) {
+            throw Limits.invalid(field, "has more than " + Limits.MAX_COUNT + " items: split it");
+        }
     }
 
     /** The field in or after which the parser stopped. */

@@ -2,6 +2,7 @@ package io.oncegate.api;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.oncegate.RefusedException;
 import io.oncegate.json.JsonValue;
 import io.oncegate.rules.Limits;
 import java.io.IOException;
@@ -22,15 +23,15 @@ record JsonSlice(
         JsonToken kind,
         @Nullable String scalar) {
     /** Passes over the value at which the parser stands. The parser began at {@code offset} in the body. */
-    static JsonSlice read(JsonParser parser, byte[] body, int offset, String field, int maxNesting) throws IOException {
+    static JsonSlice read(JsonParser parser, byte[] body, int offset, String field) throws IOException {
         JsonToken kind = parser.currentToken();
         int start = offset + (int) parser.currentTokenLocation().getByteOffset();
         String scalar = kind.isStructStart() ? null : parser.getText();
         for (int depth = scalar == null ? 1 : 0; depth > 0; ) {
             JsonToken token = parser.nextToken();
             depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
-            if (depth > maxNesting) {
-                throw Limits.invalid(field, "is nested too deep: the limit is " + Limits.MAX_NESTING + " levels");
+            if (depth > Limits.MAX_NESTING) {
+                throw tooDeep(field);
             }
         }
         // The parser reads one character past a number that stands alone.
@@ -38,6 +39,10 @@ record JsonSlice(
                 ? start + scalar.length()
                 : offset + (int) parser.currentLocation().getByteOffset();
         return new JsonSlice(body, start, end, kind, scalar);
+    }
+
+    static RefusedException tooDeep(String field) {
+        return Limits.invalid(field, "is nested too deep: the limit is " + Limits.MAX_NESTING + " levels");
     }
 
     JsonValue value(String field) {

@@ -25,7 +25,7 @@ public class LockResource {
         this.duplicates = duplicates;
     }
 
-    /** {@code POST /v1/locks/{key}}, called by the front. */
+    /** {@code POST /v1/locks/{key}}, a hot call. */
     Future<Answer> acquire(ApiRequest request) {
         Fields fields = request.fields("expire", "token");
         long expire = fields.duration("expire", LockService.DEFAULT_EXPIRE);

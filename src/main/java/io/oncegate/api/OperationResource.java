@@ -28,9 +28,9 @@ public class OperationResource {
         this.operations = operations;
     }
 
-    /** {@code POST /v1/operations}, called by the front. */
+    /** {@code POST /v1/operations}, a hot call. */
     Future<Answer> create(ApiRequest request) {
-        String key = IdempotencyKey.of(request.routing().request().headers());
+        String key = IdempotencyKey.of(request.http().headers());
         OperationRequest asked = OperationInput.request(
                 request.tenant(),
                 request.fields(OperationInput.fieldNames()),
@@ -68,10 +68,9 @@ public class OperationResource {
         });
     }
 
-    @POST
-    @Path("/{id}/complete")
-    public CompletionStage<Response> complete(RoutingContext routing) {
-        return ApiRequest.serve(routing, request -> report(request, Outcome.Kind.COMPLETED, "result"));
+    /** {@code POST /v1/operations/{id}/complete}, a hot call. */
+    Future<Answer> complete(ApiRequest request) {
+        return report(request, Outcome.Kind.COMPLETED, "result");
     }
 
     @POST

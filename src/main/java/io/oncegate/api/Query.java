@@ -8,7 +8,6 @@ import io.oncegate.rules.Durations;
 import io.oncegate.rules.Limits;
 import io.oncegate.rules.Listing;
 import io.oncegate.store.Position;
-import io.vertx.core.http.HttpServerRequest;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -25,8 +24,7 @@ record Query(Map<String, List<String>> parameters) {
     private static final Pattern CURSOR = Pattern.compile("(-?\\d{1,15})\\.([A-Za-z0-9_-]{1,64})");
     private static final int MAX_ECHO = 64;
 
-    static Query of(HttpServerRequest request, String... known) {
-        String query = request.query();
+    static Query of(@Nullable String query, String... known) {
         if (query == null) {
             return NONE;
         }

@@ -5,10 +5,10 @@ import io.oncegate.RefusedException;
 import io.oncegate.http.Answer;
 import io.oncegate.http.BodyMemory;
 import io.oncegate.http.Problems;
+import io.oncegate.http.UnreadBody;
 import io.oncegate.rules.Limits;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -21,7 +21,6 @@ final class Exchange {
     private static final CharSequence FORWARDED_PROTO = HttpHeaders.createOptimized("X-Forwarded-Proto");
     private static final CharSequence FORWARDED_HOST = HttpHeaders.createOptimized("X-Forwarded-Host");
     private static final long CHUNKED = -1;
-    private static final long MAX_DISCARDED = 64L << 20;
 
     final Loop loop;
     final HttpServerRequest request;
@@ -166,7 +165,7 @@ final class Exchange {
         HttpServerResponse response = request.response().setStatusCode(answer.status());
         answer.headers().forEach(header -> response.headers().add(header.name(), header.value()));
         boolean last = announceIfLast();
-        return finish(response.end(Buffer.buffer(answer.body())), last);
+        return finish(response.end(answer.buffer()), last);
     }
 
     Future<Void> send(int status, MultiMap headers, Body body) {
@@ -203,22 +202,11 @@ final class Exchange {
         return written.transform(ended -> {
             if (last || ended.failed()) {
                 cutOff();
-            } else if (hasBody() && !request.isEnded()) {
-                discardBody();
+            } else if (hasBody()) {
+                UnreadBody.discard(request);
             }
             return Future.succeededFuture();
         });
-    }
-
-    /** Many clients read an answer only after they have sent everything. */
-    private void discardBody() {
-        long enough = request.bytesRead() + MAX_DISCARDED;
-        request.handler(ignored -> {
-                    if (request.bytesRead() > enough) {
-                        cutOff();
-                    }
-                })
-                .resume();
     }
 
     private static String escaped(String bytes) {

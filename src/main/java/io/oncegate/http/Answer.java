@@ -1,7 +1,9 @@
 package io.oncegate.http;
 
+import io.netty.buffer.Unpooled;
 import io.oncegate.json.JsonValue;
 import io.vertx.core.buffer.Buffer;
+import io.vertx.core.buffer.impl.BufferImpl;
 import io.vertx.core.http.HttpServerResponse;
 import jakarta.ws.rs.core.Response;
 import java.util.ArrayList;
@@ -55,7 +57,12 @@ public record Answer(int status, List<Header> headers, byte[] body) {
         }
         response.setStatusCode(status);
         headers.forEach(header -> response.headers().add(header.name(), header.value()));
-        response.end(Buffer.buffer(body));
+        response.end(buffer());
+    }
+
+    /** The body, not copied. */
+    public Buffer buffer() {
+        return BufferImpl.buffer(Unpooled.wrappedBuffer(body));
     }
 
     public Response toResponse() {

@@ -2,6 +2,7 @@ package io.oncegate.http;
 
 import io.oncegate.rules.Limits;
 import io.vertx.core.MultiMap;
+import io.vertx.core.http.HttpHeaders;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -10,12 +11,13 @@ import org.jspecify.annotations.Nullable;
 public final class IdempotencyKey {
     public static final String HEADER = "Idempotency-Key";
 
+    private static final CharSequence HASHED = HttpHeaders.createOptimized(HEADER);
     private static final Pattern ESCAPE = Pattern.compile("\\\\([\"\\\\])");
 
     private IdempotencyKey() {}
 
     public static @Nullable String of(MultiMap headers) {
-        List<String> values = headers.getAll(HEADER);
+        List<String> values = headers.getAll(HASHED);
         if (values.size() > 1) {
             throw Limits.invalid(HEADER, "is repeated: send it once");
         }

@@ -15,7 +15,7 @@ public final class WireText {
 
     /** Refuses what is not UTF-8: replacing it would make two keys one. */
     public static String utf8(String field, String bytes) {
-        if (isAscii(bytes)) {
+        if (bytes.getBytes(UTF_8).length == bytes.length()) {
             return bytes;
         }
         try {
@@ -28,6 +28,9 @@ public final class WireText {
     }
 
     public static String decodeSegment(String field, String segment) {
+        if (segment.indexOf('%') < 0) {
+            return utf8(field, segment);
+        }
         try {
             // In a path, a plus is a plus.
             return utf8(field, QueryStringDecoder.decodeComponent(segment.replace("+", "%2B"), ISO_8859_1));
@@ -37,12 +40,14 @@ public final class WireText {
     }
 
     public static String encodeSegment(String text) {
-        return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+        return needsNoEscape(text) ? text : URLEncoder.encode(text, UTF_8).replace("+", "%20");
     }
 
-    private static boolean isAscii(String text) {
-        for (int i = 0; i < text.length(); i++) {
-            if (text.charAt(i) > 0x7F) {
+    @SuppressWarnings("LoopOverCharArray") // an executable does not inline charAt
+    private static boolean needsNoEscape(String text) {
+        for (char next : text.toCharArray()) {
+            boolean letter = (next >= 'a' && next <= 'z') || (next >= 'A' && next <= 'Z');
+            if (!letter && (next < '0' || next > '9') && next != '-' && next != '_') {
                 return false;
             }
         }

@@ -23,8 +23,17 @@ public final class Errands {
     }
 
     public <T> Future<T> track(Future<T> work) {
+        begin();
+        return work.onComplete(ended -> end());
+    }
+
+    /** For work that has no future. {@link #end} has to follow, once. */
+    public void begin() {
         running.incrementAndGet();
-        return work.onComplete(ended -> running.decrementAndGet());
+    }
+
+    public void end() {
+        running.decrementAndGet();
     }
 
     /** Repeats a write, which must be harmless to repeat, until the store answers or an hour has passed. */

@@ -17,6 +17,9 @@ public final class Futures {
 
     /** Takes steps while the state asks for more. Recursion would nest a future for each, and overflow the stack. */
     public static <S> Future<S> repeat(S first, Predicate<S> more, Function<S, Future<S>> step) {
+        if (!more.test(first)) {
+            return Future.succeededFuture(first);
+        }
         Promise<S> last = Promise.promise();
         repeat(first, more, step, last);
         return last.future();

@@ -1,5 +1,7 @@
 package io.oncegate.rules;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.oncegate.Refusal;
 import io.oncegate.RefusedException;
 import io.oncegate.json.JsonValue;
@@ -25,6 +27,7 @@ public final class Limits {
         return new RefusedException(Refusal.INVALID_REQUEST, "'" + field + "' " + fault);
     }
 
+    @SuppressWarnings("LoopOverCharArray") // an executable does not inline charAt
     public static String key(String field, String key) {
         int length = wellFormed(field, key).codePointCount(0, key.length());
         if (length < 1 || length > MAX_KEY_LENGTH) {
@@ -33,8 +36,8 @@ public final class Limits {
         if (key.equals(".") || key.equals("..")) {
             throw invalid(field, "must not be . or .., which cannot stand in a path");
         }
-        for (int i = 0; i < key.length(); i++) {
-            if (Character.isISOControl(key.charAt(i))) {
+        for (char next : key.toCharArray()) {
+            if (Character.isISOControl(next)) {
                 throw invalid(field, "must not contain control characters");
             }
         }
@@ -43,12 +46,8 @@ public final class Limits {
 
     /** Half a surrogate pair has no UTF-8 form, so two different texts would be stored as one. */
     public static String wellFormed(String field, String text) {
-        for (int i = 0; i < text.length(); ) {
-            int codePoint = text.codePointAt(i);
-            if (codePoint >= Character.MIN_SURROGATE && codePoint <= Character.MAX_SURROGATE) {
-                throw invalid(field, "holds half a surrogate pair: send whole characters");
-            }
-            i += Character.charCount(codePoint);
+        if (!new String(text.getBytes(UTF_8), UTF_8).equals(text)) {
+            throw invalid(field, "holds half a surrogate pair: send whole characters");
         }
         return text;
     }

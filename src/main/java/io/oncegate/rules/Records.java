@@ -99,6 +99,10 @@ public final class Records<R> {
         });
     }
 
+    public R decode(Stored stored) {
+        return codec.read(new RecordReader(stored));
+    }
+
     public Future<Page> page(PageQuery query) {
         return store.page(query);
     }
@@ -161,6 +165,6 @@ public final class Records<R> {
     }
 
     private @Nullable R read(@Nullable Stored stored) {
-        return stored == null ? null : codec.read(new RecordReader(stored));
+        return stored == null ? null : decode(stored);
     }
 }

@@ -30,6 +30,11 @@ public final class Wait {
         return System.nanoTime() - endsAt >= 0;
     }
 
+    /** Whichever of the two is over first. */
+    public Wait orSooner(Wait other) {
+        return other.endsAt - endsAt < 0 ? other : this;
+    }
+
     long remainingMillis() {
         return TimeUnit.NANOSECONDS.toMillis(endsAt - System.nanoTime()) + 1;
     }

@@ -41,6 +41,10 @@ public abstract sealed class Command<T> {
         return 0;
     }
 
+    boolean creates() {
+        return false;
+    }
+
     /** Create, get, replace or remove. */
     public static final class OnKey extends Command<Reply> {
         private final String key;
@@ -79,6 +83,11 @@ public abstract sealed class Command<T> {
 
         public void answerApplied(long now) {
             answer(new Reply(true, draft == null ? null : draft.writtenAs(key, now), now));
+        }
+
+        @Override
+        boolean creates() {
+            return expected == null && draft != null;
         }
 
         @Override

@@ -6,8 +6,6 @@ import io.vertx.core.AsyncResult;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -21,11 +19,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Lane {
     private static final Logger LOG = Logger.getLogger(Lane.class);
-
-    private static final int MAX_BATCH = 1_000;
-    private static final int MAX_BATCH_BYTES = 4 << 20;
-    private static final int MAX_WAITING = 50_000;
-    private static final long MAX_WAITING_BYTES = 64L << 20;
 
     /** With the watchdog's period, this keeps a refusal within two seconds of the store going silent. */
     private static final long PATIENCE_MS = 1_500;
@@ -41,8 +34,7 @@ final class Lane {
     private final Context context;
     private final Backend backend;
     private final OutageLog outages;
-    private final ArrayDeque<Command<?>> waiting = new ArrayDeque<>();
-    private long waitingBytes;
+    private final Backlog waiting = new Backlog();
     private Backend.@Nullable Link link;
     private @Nullable Flight flight;
     private boolean sendScheduled;
@@ -61,12 +53,10 @@ final class Lane {
     }
 
     void add(Command<?> command) {
-        if (waiting.size() >= MAX_WAITING || waitingBytes >= MAX_WAITING_BYTES) {
+        if (!waiting.offer(command)) {
             command.promise.fail(new StoreException(Kind.OVERLOADED, "too many commands wait for the store"));
             return;
         }
-        waiting.add(command);
-        waitingBytes += command.size();
         scheduleSend();
     }
 
@@ -89,7 +79,7 @@ final class Lane {
 
     private void send() {
         sendScheduled = false;
-        Flight next = new Flight(takeBatch());
+        Flight next = new Flight(waiting.takeBatch());
         flight = next;
         watch();
         attempt(next);
@@ -126,18 +116,6 @@ final class Lane {
         return ready.run(next.batch);
     }
 
-    private List<Command<?>> takeBatch() {
-        List<Command<?>> batch = new ArrayList<>(Math.min(waiting.size(), MAX_BATCH));
-        int bytes = 0;
-        while (!waiting.isEmpty() && batch.size() < MAX_BATCH && bytes < MAX_BATCH_BYTES) {
-            Command<?> command = waiting.remove();
-            batch.add(command);
-            bytes += command.size();
-        }
-        waitingBytes -= bytes;
-        return batch;
-    }
-
     private void onLoop(Runnable step) {
         if (context.equals(Vertx.currentContext()) && Context.isOnEventLoopThread()) {
             step.run();
@@ -166,16 +144,11 @@ final class Lane {
             return;
         }
         flight = null;
-        Timing.STORE_LATENCY.record((System.nanoTime() - landed.startedAt) / 1e9);
+        long nanos = System.nanoTime() - landed.startedAt;
+        Timing.STORE_LATENCY.record(nanos / 1e9);
         outages.succeeded();
         failedLast = false;
-        for (int i = landed.batch.size() - 1; i >= 0; i--) {
-            Command<?> command = landed.batch.get(i);
-            if (!command.isSettled()) {
-                waiting.addFirst(command);
-                waitingBytes += command.size();
-            }
-        }
+        waiting.landed(landed.batch, nanos);
         scheduleSend();
         finish(landed.batch);
     }
@@ -187,9 +160,7 @@ final class Lane {
         dropLink();
         StoreException lost = StoreException.of(failed.abandon() ? Kind.UNANSWERED : Kind.REFUSED, cause);
         StoreException unsent = new StoreException(Kind.REFUSED, String.valueOf(lost.getMessage()), lost);
-        List<Command<?>> behind = new ArrayList<>(waiting);
-        waiting.clear();
-        waitingBytes = 0;
+        List<Command<?>> behind = waiting.takeAll();
         if (!closed) {
             outages.failed(lost);
         }

@@ -14,6 +14,11 @@ public record Page(List<Stored> records, long nextDue, long now) {
     /** A page ends early with the record that takes it past this size. */
     public static final int MAX_BYTES = 4 << 20;
 
+    /** Some of the records, as they were read. */
+    public Page with(List<Stored> some) {
+        return new Page(some, nextDue, now);
+    }
+
     /** Where the next page of the query starts, if there is one. */
     public @Nullable Position next(PageQuery query) {
         boolean more = query.onlyDue() ? nextDue <= now : nextDue != NEVER;

@@ -10,9 +10,13 @@ import static org.hamcrest.Matchers.equalTo;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.oncegate.testing.Answer;
 import io.oncegate.testing.EventQueue;
+import io.oncegate.testing.Json;
+import io.oncegate.testing.RawHttp;
 import io.oncegate.testing.Together;
 import io.oncegate.testing.Wait;
+import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.junit.jupiter.api.Test;
@@ -235,5 +239,39 @@ interface EventTests extends Fixture {
         assertThat(refusal.header("Retry-After")).isNull();
         tenant("acme").post(redeliver).is(202);
         api().post(freshQueue().path() + "/redeliver").is(202);
+    }
+
+    @Test
+    default void receiversThatWaitShareABurstWithinTheirLimitsAndOtherQueuesGetTheirs() throws IOException {
+        EventQueue queue = freshQueue();
+        EventQueue other = freshQueue();
+        List<JsonNode> events = new ArrayList<>();
+        List<String> ids = new ArrayList<>();
+        List<String> otherIds = new ArrayList<>();
+        try (var first = new RawHttp(api());
+                var second = new RawHttp(api())) {
+            for (RawHttp receiver : List.of(first, second)) {
+                receiver.post(queue.path() + "/receive", "{'wait': '60s', 'max': 3, 'lease': '1h'}");
+            }
+            Instant deadline = Instant.now().plusSeconds(1);
+            for (int round = 0; round < 3; round++) {
+                ids.addAll(queue.createMany(4, "'deadline': '%s'", deadline.plusMillis(round)));
+                otherIds.addAll(other.createMany(2, "'deadline': '%s'", deadline.plusMillis(round + 1)));
+            }
+            for (RawHttp receiver : List.of(first, second)) {
+                List<JsonNode> taken = receiver.answer().is(200).list("events");
+                assertThat(taken).hasSizeBetween(1, 3);
+                events.addAll(taken);
+            }
+        }
+        events.addAll(queue.drain(ids.size() - events.size()));
+
+        assertThat(Json.each(events, "/operation/id")).containsExactlyInAnyOrderElementsOf(ids);
+        assertThat(Json.each(events, "/attempt")).containsOnly("1");
+        assertThat(Json.each(events, "/operation/state")).containsOnly("timed-out");
+        assertThat(queue.waiting())
+                .as("what the two took and did not acknowledge")
+                .hasSizeBetween(2, 6);
+        assertThat(Json.each(other.drain(6), "/operation/id")).containsExactlyInAnyOrderElementsOf(otherIds);
     }
 }

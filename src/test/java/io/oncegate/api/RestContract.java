@@ -21,6 +21,7 @@ abstract class RestContract
                 WebhookTests,
                 TenantTests,
                 ConventionTests,
+                ConnectionTests,
                 BadInputTests,
                 LimitTests,
                 HealthTests {

@@ -28,8 +28,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ApiDescriptionTest {
     @Test
     void describesExactlyTheCallsThatExist() {
-        List<String> served =
-                new ArrayList<>(List.of("POST /v1/locks/{key}", "POST /v1/claims/{key}", "POST /v1/operations"));
+        List<String> served = new ArrayList<>(List.of(
+                "POST /v1/locks/{key}",
+                "POST /v1/claims/{key}",
+                "POST /v1/claims/{key}/complete",
+                "POST /v1/operations",
+                "POST /v1/operations/{id}/complete"));
         for (Class<?> resource : List.of(
                 LockResource.class,
                 ClaimResource.class,

@@ -9,6 +9,7 @@ import io.oncegate.testing.Api;
 import io.oncegate.testing.EventQueue;
 import io.oncegate.testing.RawHttp;
 import io.oncegate.testing.Service;
+import io.oncegate.testing.Wait;
 import io.oncegate.testing.WebhookReceiver;
 import java.io.IOException;
 import java.net.URI;
@@ -118,5 +119,18 @@ class SettingsIT {
                 .post(lock)
                 .isProblem(409, "duplicate-submit")
                 .has("{'detail': 'One moment, please', 'code': 4090}");
+    }
+
+    @Test
+    void theAccessLogHasEveryRequestOfAConnection() throws IOException {
+        try (Service service = Service.unconfigured()
+                        .set("quarkus.http.access-log.enabled", "true")
+                        .start();
+                var http = new RawHttp(service.api())) {
+            http.post("/v1/locks/earlier", "").answer().is(201);
+            http.post("/v1/locks/later", "").answer().is(201);
+
+            Wait.untilAsserted(() -> assertThat(service.log()).contains("/v1/locks/earlier", "/v1/locks/later"));
+        }
     }
 }

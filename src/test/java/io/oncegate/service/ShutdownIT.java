@@ -34,7 +34,10 @@ class ShutdownIT {
             try (var reader = new RawHttp(api).head("GET", operation + "?wait=60s", 0);
                     var duplicate = new RawHttp(api).post("/v1/claims/slow", "{'wait': '60s'}");
                     var receiver = new RawHttp(api).post("/v1/queues/idle/receive", "{'wait': '60s'}");
+                    var again = new RawHttp(api);
                     var running = new RawHttp(api)) {
+                again.post("/v1/claims/slow", "").answer().isProblem(409, "in-progress");
+                again.post("/v1/claims/slow", "{'wait': '60s'}");
                 // The interim answer shows that the request is under way; it runs until its body is sent.
                 running.head("POST", "/v1/claims/paid/complete", completion.length(), "Expect: 100-continue")
                         .answer()
@@ -46,6 +49,7 @@ class ShutdownIT {
                 assertTimeout(WELL_BEFORE_THE_GRACE_ENDS, () -> {
                     reader.answer().is(200).has("{'state': 'pending'}");
                     duplicate.answer().isProblem(409, "in-progress");
+                    again.answer().isProblem(409, "in-progress");
                     receiver.answer().is(200).has("{'events': []}");
                 });
                 Wait.until(() -> RawHttp.call(api, "GET", "/q/health/ready"), answer -> answer.status() == 503);

@@ -20,6 +20,8 @@ public final class RawHttp implements AutoCloseable {
     private final Api api;
     private final Socket socket;
     private final InputStream in;
+    private final StringBuilder unsent = new StringBuilder();
+    private boolean corked;
 
     public RawHttp(Api api) throws IOException {
         this.api = api;
@@ -51,8 +53,23 @@ public final class RawHttp implements AutoCloseable {
         return head("POST", path, body.getBytes(UTF_8).length).write(body);
     }
 
+    /** Gathers what follows until {@link #flush}, so that it arrives together. */
+    public RawHttp cork() {
+        corked = true;
+        return this;
+    }
+
+    public RawHttp flush() throws IOException {
+        corked = false;
+        return write("");
+    }
+
     public RawHttp write(String text) throws IOException {
-        socket.getOutputStream().write(text.getBytes(UTF_8));
+        unsent.append(text);
+        if (!corked) {
+            socket.getOutputStream().write(unsent.toString().getBytes(UTF_8));
+            unsent.setLength(0);
+        }
         return this;
     }
 

@@ -34,9 +34,12 @@ public final class ClaimService {
         Rule<Claim> rule = ClaimRules.begin(request);
         return claims.applyAssuming(KeySpace.CLAIM.key(request.tenant(), request.key()), null, rule)
                 .compose(first -> claims.await(first, last -> last.verdict() == Verdict.IN_PROGRESS, rule, wait))
-                .onSuccess(ClaimCounts::countRepeat)
-                .onFailure(failure -> errands.giveBackIfUnrevealed(
-                        failure, request.token(), () -> release(request.tenant(), request.key(), request.token())));
+                .onComplete(
+                        ClaimCounts::countRepeat,
+                        failure -> errands.giveBackIfUnrevealed(
+                                failure,
+                                request.token(),
+                                () -> release(request.tenant(), request.key(), request.token())));
     }
 
     /** OK or NOT_HOLDER. */

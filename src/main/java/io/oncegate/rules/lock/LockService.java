@@ -26,9 +26,10 @@ public final class LockService {
     /** GRANTED or LOCKED. */
     public Future<Decision<Lock>> acquire(String tenant, String key, Token token, long expire) {
         return locks.applyAssuming(KeySpace.LOCK.key(tenant, key), null, LockRules.acquire(token.digest(), expire))
-                .onSuccess(decision ->
-                        (decision.verdict() == Verdict.GRANTED ? Count.LOCK_GRANTED : Count.LOCK_REFUSED).increment())
-                .onFailure(failure -> errands.giveBackIfUnrevealed(failure, token, () -> release(tenant, key, token)));
+                .onComplete(
+                        decision -> (decision.verdict() == Verdict.GRANTED ? Count.LOCK_GRANTED : Count.LOCK_REFUSED)
+                                .increment(),
+                        failure -> errands.giveBackIfUnrevealed(failure, token, () -> release(tenant, key, token)));
     }
 
     /** OK, also when nothing is held, or NOT_HOLDER. */

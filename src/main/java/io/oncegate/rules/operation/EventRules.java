@@ -17,6 +17,11 @@ final class EventRules {
                         : new Step<>(operation, Verdict.LOCKED));
     }
 
+    /** Times the operation out if it is overdue, whichever its queue. GRANTED if its event is taken too. */
+    static Rule<OperationRecord> timeOutAndTake(QueueId queue, long lease) {
+        return OperationRules.onOperation(take(queue, lease)::apply);
+    }
+
     static Rule<OperationRecord> acknowledge(QueueId queue, String storeKey, String eventId) {
         return waitingIn(
                 queue,

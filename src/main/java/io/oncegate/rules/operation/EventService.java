@@ -7,6 +7,7 @@ import io.oncegate.rules.Futures;
 import io.oncegate.rules.Limits;
 import io.oncegate.rules.Listing;
 import io.oncegate.rules.Records;
+import io.oncegate.rules.Rule;
 import io.oncegate.rules.Verdict;
 import io.oncegate.rules.Wait;
 import io.oncegate.rules.Watchers;
@@ -18,6 +19,7 @@ import io.oncegate.store.Stored;
 import io.oncegate.telemetry.Count;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -107,6 +109,28 @@ public final class EventService {
         }
     }
 
+    /**
+     * Lets receivers that wait here take the events of overdue operations in the write that times them out. Returns the
+     * operations that are left.
+     */
+    Future<Page> handOver(Page overdue) {
+        if (overdue.records().isEmpty()) {
+            return Future.succeededFuture(overdue);
+        }
+        QueueId queue =
+                QueueId.of((Operation) operations.decode(overdue.records().get(0)));
+        ArrayDeque<Stored> left = new ArrayDeque<>(overdue.records());
+        return receivers
+                .offer(queue, () -> !left.isEmpty(), (same, max, lease) -> {
+                    List<Stored> share = new ArrayList<>();
+                    while (share.size() < max && !left.isEmpty()) {
+                        share.add(left.remove());
+                    }
+                    return lease(overdue.with(share), EventRules.timeOutAndTake(queue, lease));
+                })
+                .map(taken -> overdue.with(List.copyOf(left)));
+    }
+
     private Future<Depth> depth(QueueId queue) {
         Future<Page> head = store.page(PageQuery.all(queue.index(), Position.START, 0));
         return store.count(queue.index())
@@ -121,7 +145,7 @@ public final class EventService {
                     .filter(stored -> stored.writtenAt() <= startedAt)
                     .toList();
             return operations
-                    .applyToEach(new Page(untouched, page.nextDue(), page.now()), EventRules.makeDue(queue))
+                    .applyToEach(page.with(untouched), EventRules.makeDue(queue))
                     .onSuccess(due -> receivers.wake(queue))
                     .map(true);
         });
@@ -129,9 +153,13 @@ public final class EventService {
 
     private Future<Receivers.Taken> take(QueueId queue, int max, long lease) {
         return store.page(PageQuery.due(queue.index(), max))
-                .compose(page -> operations
-                        .applyToEach(page, EventRules.take(queue, lease))
-                        .map(decisions -> new Receivers.Taken(leased(decisions), page.nextDue() - page.now())));
+                .compose(page -> lease(page, EventRules.take(queue, lease)));
+    }
+
+    private Future<Receivers.Taken> lease(Page page, Rule<OperationRecord> rule) {
+        return operations
+                .applyToEach(page, rule)
+                .map(decisions -> new Receivers.Taken(leased(decisions), page.nextDue() - page.now()));
     }
 
     private List<Event> leased(List<Decision<OperationRecord>> decisions) {
@@ -140,6 +168,8 @@ public final class EventService {
             if (decision.verdict() == Verdict.GRANTED) {
                 leases.remember(requireNonNull(decision.stored()));
                 events.add(Event.of(decision));
+            } else {
+                announce(decision);
             }
         }
         return events;

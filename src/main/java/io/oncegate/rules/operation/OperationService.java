@@ -42,9 +42,7 @@ public final class OperationService {
                         KeySpace.OPERATION.key(request.tenant(), request.id()),
                         null,
                         OperationRules.create(request, Bits.random(), Randomness.nextLong()))
-                .compose(this::settleIfOverdue)
-                .onSuccess(OperationCounts::countReplay)
-                .onSuccess(events::announce);
+                .compose(this::conclude);
         return named.succeeded() ? created : named.compose(ignored -> created);
     }
 
@@ -87,8 +85,11 @@ public final class OperationService {
     public Future<Long> timeOutDue(String tenant) {
         return operations
                 .page(PageQuery.due(OperationCodec.deadlineIndex(tenant), SWEEP_PAGE))
-                .compose(page -> operations
-                        .applyToEach(page, OperationRules.read())
+                .compose(page -> Future.succeededFuture(page)
+                        .compose(events::handOver)
+                        // A record that cannot be read must not hold up the others.
+                        .otherwise(page)
+                        .compose(rest -> operations.applyToEach(rest, OperationRules.read()))
                         .onSuccess(settled -> settled.forEach(events::announce))
                         .map(page.nextDue() - page.now()));
     }
@@ -98,12 +99,15 @@ public final class OperationService {
     }
 
     /** A create does not know the store's time until its reply, which may show that the deadline has passed. */
-    private Future<Decision<OperationRecord>> settleIfOverdue(Decision<OperationRecord> created) {
+    private Future<Decision<OperationRecord>> conclude(Decision<OperationRecord> created) {
+        OperationCounts.countReplay(created);
         if (!isOverdue(created)) {
+            events.announce(created);
             return Future.succeededFuture(created);
         }
         return operations
                 .applyTo(requireNonNull(created.stored()), created.now(), OperationRules.read())
+                .onSuccess(events::announce)
                 .map(read -> read.verdict() == Verdict.OK
                         ? new Decision<>(created.verdict(), read.key(), read.record(), read.stored(), read.now())
                         : read);

@@ -1,5 +1,6 @@
 package io.oncegate.rules.operation;
 
+import io.oncegate.rules.Futures;
 import io.oncegate.rules.Wait;
 import io.oncegate.rules.Watchers;
 import io.oncegate.store.EventLoops;
@@ -10,16 +11,21 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * This instance's receivers, in one line for each queue. Only the first of a line asks the store, so they share one
  * poll and never race each other for the same events.
  */
 final class Receivers {
+    private static final long ROUND_MS = 1_000;
+
     private final Vertx vertx;
     private final Source source;
     private final Context loop;
@@ -52,11 +58,30 @@ final class Receivers {
             }
             waiting++;
             events.future().onComplete(ended -> waiting--);
-            Line line = lines.computeIfAbsent(queue, Line::new);
-            line.receivers.add(new Receiver(max, lease, wait, line.takes, events));
-            line.serve();
+            join(queue, max, lease, wait, events);
         });
         return events.future();
+    }
+
+    /** Serves receivers that only wait from another source, while it has more. Completes when their takes have. */
+    Future<?> offer(QueueId queue, BooleanSupplier hasMore, Source other) {
+        if (!lines.containsKey(queue)) {
+            return Future.succeededFuture();
+        }
+        Promise<List<Taken>> served = Promise.promise();
+        loop.runOnContext(ignored -> {
+            List<Future<Taken>> takes = new ArrayList<>();
+            Line line = lines.get(queue);
+            while (line != null && !stopping && hasMore.getAsBoolean()) {
+                Receiver idle = line.removeIdle();
+                if (idle == null) {
+                    break;
+                }
+                takes.add(other.take(queue, idle.max(), idle.lease()).onComplete(taken -> settle(queue, idle, taken)));
+            }
+            Futures.all(takes).onComplete(served);
+        });
+        return served.future();
     }
 
     void wake(QueueId queue) {
@@ -74,11 +99,29 @@ final class Receivers {
         lines.keySet().forEach(this::wake);
     }
 
+    private void join(QueueId queue, int max, long lease, Wait wait, Promise<List<Event>> events) {
+        Line line = lines.computeIfAbsent(queue, Line::new);
+        line.receivers.add(new Receiver(max, lease, wait, line.takes, events));
+        line.nextRound = line.nextRound.orSooner(wait);
+        line.serve();
+    }
+
+    private void settle(QueueId queue, Receiver receiver, AsyncResult<Taken> taken) {
+        if (taken.failed()) {
+            receiver.events().fail(taken.cause());
+        } else if (taken.result().events().isEmpty()) {
+            join(queue, receiver.max(), receiver.lease(), receiver.patience(), receiver.events());
+        } else {
+            receiver.events().complete(taken.result().events());
+        }
+    }
+
     /** Touched on the loop alone, but for {@link #wakeScheduled}. */
     private final class Line {
         private final QueueId queue;
         private final ArrayDeque<Receiver> receivers = new ArrayDeque<>();
         private final AtomicBoolean wakeScheduled = new AtomicBoolean();
+        private Wait nextRound = Wait.none();
         private long takes;
         private boolean taking;
         private boolean lookAgain;
@@ -94,9 +137,7 @@ final class Receivers {
                 return;
             }
             vertx.cancelTimer(timer);
-            while (!receivers.isEmpty() && receivers.element().patience().isAbandoned()) {
-                receivers.remove().events().complete(List.of());
-            }
+            dismissAbandoned();
             Receiver first = receivers.peek();
             if (first == null) {
                 lines.remove(queue, this);
@@ -105,6 +146,24 @@ final class Receivers {
             taking = true;
             takes++;
             source.take(queue, first.max(), first.lease()).onComplete(this::taken);
+        }
+
+        /** The first stays while it asks the store, so that what is queued already never starves. */
+        @Nullable
+        Receiver removeIdle() {
+            Receiver asking = taking ? receivers.poll() : null;
+            dismissAbandoned();
+            Receiver idle = receivers.poll();
+            if (asking != null) {
+                receivers.addFirst(asking);
+            }
+            return idle;
+        }
+
+        private void dismissAbandoned() {
+            while (!receivers.isEmpty() && receivers.element().patience().isAbandoned()) {
+                receivers.remove().events().complete(List.of());
+            }
         }
 
         private void taken(AsyncResult<Taken> result) {
@@ -129,12 +188,19 @@ final class Receivers {
             serve();
         }
 
+        /** Looks at all of them only when one's wait has ended, or once a second for those that have gone. */
         private void dismissImpatient() {
+            if (!stopping && !nextRound.isOver()) {
+                return;
+            }
+            nextRound = new Wait(ROUND_MS);
             receivers.removeIf(receiver -> {
                 Wait wait = receiver.patience();
-                return receiver.after() < takes
-                        && (stopping || wait.isOver() || wait.isAbandoned())
-                        && receiver.events().tryComplete(List.of());
+                boolean dismissed = receiver.after() < takes && (stopping || wait.isOver() || wait.isAbandoned());
+                if (!dismissed) {
+                    nextRound = nextRound.orSooner(wait);
+                }
+                return dismissed && receiver.events().tryComplete(List.of());
             });
         }
     }

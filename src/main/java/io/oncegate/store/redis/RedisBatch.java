@@ -11,7 +11,6 @@ import io.oncegate.store.StoreException;
 import io.oncegate.store.Stored;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
-import io.vertx.redis.client.ResponseType;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,8 +29,9 @@ final class RedisBatch {
     private static final byte PAGE_DUE = 6;
     private static final byte POLL = 7;
     private static final byte COUNT = 8;
-    private static final int ABSENT = 0;
-    private static final int APPLIED = 1;
+    private static final byte ABSENT = '-';
+    private static final byte APPLIED = '+';
+    private static final byte FOLLOWS = '>';
     private static final int TERMS_BYTES = 10;
     private static final int COMMAND_BYTES = 23;
 
@@ -79,12 +79,17 @@ final class RedisBatch {
 
     void answerFrom(Response reply) {
         long now = reply.get(0).toLong();
-        int answered = reply.size() - 2;
-        for (int i = 0; i < answered; i++) {
+        byte[] letters = reply.get(2).toBytes();
+        int following = 3;
+        for (int i = 0; i < letters.length; i++) {
             Command<?> command = commands.get(i);
-            Response result = reply.get(i + 2);
+            if (letters[i] != FOLLOWS) {
+                answer((Command.OnKey) command, letters[i], now);
+                continue;
+            }
+            Response result = reply.get(following++);
             if (command instanceof Command.OnKey onKey) {
-                answer(onKey, result, now);
+                onKey.answer(new Reply(false, stored(onKey.key(), result.toBytes()), now));
             } else if (command instanceof Command.ReadPage readPage) {
                 readPage.answer(page(result, now));
             } else {
@@ -155,12 +160,8 @@ final class RedisBatch {
                 .array();
     }
 
-    private static void answer(Command.OnKey command, Response result, long now) {
-        if (result.type() == ResponseType.BULK) {
-            command.answer(new Reply(false, stored(command.key(), result.toBytes()), now));
-            return;
-        }
-        switch (result.toInteger()) {
+    private static void answer(Command.OnKey command, byte letter, long now) {
+        switch (letter) {
             case ABSENT -> command.answer(new Reply(false, null, now));
             case APPLIED -> command.answerApplied(now);
             default -> command.refuse(new StoreException(StoreException.Kind.REFUSED, "Redis is out of memory"));

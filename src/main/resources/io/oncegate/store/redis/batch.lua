@@ -4,14 +4,17 @@
 -- a command names. A page also reads records that nobody could declare. While a cluster moves the slot they may have
 -- left already; the key that never exists then makes Redis turn the whole call away before any of it runs.
 -- ARGV: the format, the prefix of all keys, the terms and commands (packed), then what the commands carry, in order.
--- The reply: the time, how many replicas must hold the batch, then a result for each command that was answered.
+-- The reply: the time, how many replicas must hold the batch, a letter for each command that was answered, then the
+-- results of those whose letter is FOLLOWS.
 -- A record's value: written-at and due (doubles), version (8 bytes), the index's name (counted), the bytes.
 -- The line ahead of this text sets FULL when Redis is out of memory: then nothing new is created.
 
 local GET, CREATE, REPLACE, REMOVE, PAGE, PAGE_DUE, POLL, COUNT = 1, 2, 3, 4, 5, 6, 7, 8
-local ABSENT, APPLIED, NO_ROOM = 0, 1, 2
+local ABSENT, APPLIED, NO_ROOM, FOLLOWS = '-', '+', '!', '>'
 local AT_WRITE = -2 ^ 50
 local MAX_REPLY_BYTES = 8 * 2 ^ 20
+-- A record up to this size is built before it is known to be new, which saves a call.
+local SMALL = 2048
 
 local call, KEYS, ARGV = redis.call, KEYS, ARGV
 local pack, read, sub, byte = struct.pack, struct.unpack, string.sub, string.byte
@@ -34,7 +37,7 @@ end
 
 local time = call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
-local reply, reply_bytes = { now, 0 }, 0
+local reply, letters, reply_bytes = { now, 0, '' }, {}, 0
 
 -- Index changes are gathered, since one call for many members costs far less than a call for each.
 local additions, removals, touched = {}, {}, {}
@@ -65,7 +68,18 @@ local function digits(number)
   return string.format('%d', number)
 end
 
-local function move(key, from, to, due)
+-- The writes of a batch are mostly due at one time, and every new string costs Lua a look-up and a collection.
+local asked_due, times, due_digits, expiry_digits
+local function set_due(due)
+  if due == asked_due then return end
+  asked_due = due
+  if due < AT_WRITE / 2 then due = due - AT_WRITE + now end
+  times, due_digits = pack('>dd', now, due), digits(due)
+  expiry_digits = due < 1 and '1' or due_digits
+end
+
+local function move(key, from, to)
+  if from == 0 and to == 0 then return APPLIED end
   if touched[key] then flush_indexes() end
   touched[key] = true
   local member = sub(key, #prefix + 1)
@@ -75,41 +89,41 @@ local function move(key, from, to, due)
   end
   if to ~= 0 then
     local entries = list_of(additions, to)
-    entries[#entries + 1] = digits(due)
-    entries[#entries + 1] = member
+    local size = #entries
+    entries[size + 1], entries[size + 2] = due_digits, member
   end
-end
-
-local function put(key, from, to, due, body)
-  if due < AT_WRITE / 2 then due = due - AT_WRITE + now end
-  local value = pack('>dd', now, due) .. body
-  if to == 0 then
-    call('SET', key, value, 'PXAT', digits(math.max(due, 1)))
-  else
-    call('SET', key, value)
-  end
-  if from ~= 0 or to ~= 0 then move(key, from, to, due) end
   return APPLIED
 end
 
+local function set(key, to, body, ...)
+  if to == 0 then return call('SET', key, times .. body, 'PXAT', expiry_digits, ...) end
+  return call('SET', key, times .. body, ...)
+end
+
+-- Returns a letter, and the record if that follows.
 local function on_key(kind, key, from, to, due, version, body)
+  local value
+  if body then set_due(due) end
   if kind >= REPLACE then
     -- The head is enough to compare versions, and Lua hashes every byte that it is handed.
     local head = call('GETRANGE', key, '0', '24')
     if sub(head, 17, 24) == version and live(head) then
-      if kind == REPLACE then return put(key, from, to, due, body) end
-      call('DEL', key)
-      if from ~= 0 then move(key, from, 0) end
-      return APPLIED
+      if kind == REPLACE then set(key, to, body) else call('DEL', key) end
+      return move(key, from, to)
     end
+  elseif kind == CREATE and not FULL and #body <= SMALL then
+    value = set(key, to, body, 'NX', 'GET')
+    if not value then return move(key, 0, to) end
   end
-  local value = live(call('GET', key))
-  if not value then
-    if kind ~= CREATE then return ABSENT end
-    return FULL and NO_ROOM or put(key, 0, to, due, body)
+  value = live(value or call('GET', key))
+  if value then
+    reply_bytes = reply_bytes + #value
+    return FOLLOWS, value
   end
-  reply_bytes = reply_bytes + #value
-  return value
+  if kind ~= CREATE then return ABSENT end
+  if FULL then return NO_ROOM end
+  set(key, to, body)
+  return move(key, 0, to)
 end
 
 local function rank_after(index, due, member)
@@ -147,11 +161,11 @@ local function page(index, only_due, limit, after_due, after_member)
   return found
 end
 
-local answered, only_polls = 2, true
+local answered, replied, only_polls = 0, 3, true
 while at <= #commands and reply_bytes <= MAX_REPLY_BYTES do
   local kind, key, from, to, due, version
   kind, key, from, to, due, version, at = read('>BHHHdc8', commands, at)
-  local body
+  local body, letter, result
   if kind ~= GET and kind ~= REMOVE and kind ~= COUNT then
     carried = carried + 1
     body = ARGV[carried]
@@ -159,13 +173,19 @@ while at <= #commands and reply_bytes <= MAX_REPLY_BYTES do
   answered = answered + 1
   only_polls = only_polls and kind == POLL
   if kind <= REMOVE then
-    reply[answered] = on_key(kind, KEYS[key], from, to, due, version, body)
+    letter, result = on_key(kind, KEYS[key], from, to, due, version, body)
   else
     flush_indexes()
     -- A page's limit travels in the field that a write uses for its old index.
-    reply[answered] = kind == COUNT and call('ZCARD', KEYS[key]) or page(KEYS[key], kind ~= PAGE, from, due, body)
+    letter, result = FOLLOWS, kind == COUNT and call('ZCARD', KEYS[key]) or page(KEYS[key], kind ~= PAGE, from, due, body)
+  end
+  letters[answered] = letter
+  if result then
+    replied = replied + 1
+    reply[replied] = result
   end
 end
+reply[3] = table.concat(letters)
 flush_indexes()
 
 -- WAIT covers only its own connection's writes, and even a read may have seen what no replica holds yet.

@@ -1,0 +1,54 @@
+package io.oncegate.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class BacklogTest {
+    private static final Draft DRAFT = new Draft(1, new byte[1], null, 0);
+
+    private final Backlog backlog = new Backlog();
+
+    @ParameterizedTest
+    @CsvSource({"1000, 1, 50000", "1000, 50, 20000", "1000, 1400, 5000", "999, 1400, 50000"})
+    void newRecordsHaveASecondsRoomAtThePaceOfTheLastFullBatch(int batch, int millis, int room) {
+        land(batch, Duration.ofMillis(millis));
+
+        assertThat(fillWith(BacklogTest::create)).isEqualTo(room);
+    }
+
+    @Test
+    void workIsStillFinishedWhileNewWorkIsRefused() {
+        land(1_000, Duration.ofSeconds(1));
+        fillWith(BacklogTest::create);
+
+        assertThat(fillWith(() -> new Command.OnKey("k", DRAFT.writtenAs("k", 0), DRAFT)))
+                .isEqualTo(45_000);
+    }
+
+    private void land(int size, Duration after) {
+        for (int i = 0; i < size; i++) {
+            backlog.offer(create());
+        }
+        List<Command<?>> batch = backlog.takeBatch();
+        batch.forEach(command -> ((Command.OnKey) command).answerApplied(0));
+        backlog.landed(batch, after.toNanos());
+    }
+
+    private int fillWith(Supplier<Command<?>> commands) {
+        int taken = 0;
+        while (backlog.offer(commands.get())) {
+            taken++;
+        }
+        return taken;
+    }
+
+    private static Command<?> create() {
+        return new Command.OnKey("k", null, DRAFT);
+    }
+}
