@@ -1,4 +1,5 @@
--- wrk script. Arguments: request template (or @FILE), key prefix, known keys (0 for a new key each time), expected status.
+-- wrk script. Arguments: request template (or @FILE), key prefix, known keys (0 for a new key each time), expected status,
+-- and the milliseconds that a client waits after another status (0 for none).
 -- The {key} in the template becomes a 36-character key. The last line printed is a JSON summary.
 
 local threads = {}
@@ -17,6 +18,15 @@ function init(args)
     template = assert(io.open(template:sub(2), "rb")):read("*a")
   end
   before_key, after_key = template:match("^(.-){key}(.*)$")
+  local pause, paused = tonumber(args[5] or 0), 0
+  if pause > 0 then
+    -- wrk does not say whose turn it is, so some client waits for each refusal.
+    delay = function()
+      if paused == unexpected then return 0 end
+      paused = paused + 1
+      return pause
+    end
+  end
 end
 
 function request()

@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import http.client
+import itertools
 import json
 import resource
 import shlex
@@ -11,6 +12,7 @@ import statistics
 import subprocess
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from .http_peers import exchange, filled
@@ -18,6 +20,7 @@ from .payload import DATA, compact
 from .processes import HOST, Failure, Sandbox, free_port, program
 from .stores import Redis
 
+MAX_CONNECTIONS = 10_000
 KEY = "bench-api-key"
 JSON = {"Authorization": f"Bearer {KEY}", "Content-Type": "application/json"}
 KEYED = JSON | {"Idempotency-Key": "{key}"}
@@ -34,14 +37,14 @@ class Service:
         self.process = sandbox.start(command, own | {"ONCEGATE_API_KEY": KEY} | (env or {}))
         sandbox.wait_until(lambda: exchange(self.port, "GET", "/q/health")[0] == 200, "it was healthy")
 
-    def load(self, port, path, headers, body, status, connections=64, seconds=3, known=0, prefix=None):
+    def load(self, port, path, headers, body, status, connections=64, seconds=3, known=0, prefix=None, pause_ms=0):
         """Returns wrk's summary, with the rate of the expected answers."""
         head = [f"POST {path} HTTP/1.1", f"Host: {HOST}", f"Content-Length: {len(body)}"]
         template = self.sandbox.scratch / "request"
         template.write_bytes("\r\n".join([*head, *(f"{n}: {v}" for n, v in headers.items()), "", body]).encode())
         script = Path(__file__).with_name("load.lua")
         command = [program("wrk"), "-t1", f"-c{connections}", f"-d{seconds}s", "--timeout", "10s", "-s", script]
-        arguments = [f"@{template}", prefix or str(uuid.uuid4())[:24], str(known), str(status)]
+        arguments = [f"@{template}", prefix or str(uuid.uuid4())[:24], str(known), str(status), str(pause_ms)]
         output = subprocess.check_output([*command, f"http://{HOST}:{port}", "--", *arguments], text=True)
         result = json.loads(output.splitlines()[-1])
         self.sandbox.check("the end of a load")
@@ -61,16 +64,24 @@ def clean(result):
 
 def sizes(sandbox, command):
     service = Service(sandbox, command)
-    for data_bytes, connections in ((200, 1), (200, 64), (200, 1000), (20 << 10, 64), (250 << 10, 1), (250 << 10, 64)):
+    for data_bytes, connections in itertools.product((200, 20 << 10, 250 << 10), (1, 64, 1000)):
         service.redis.call("FLUSHALL")
         request = (service.port, "/v1/operations", KEYED, operation(data_bytes))
         prefix = str(uuid.uuid4())[:24]
-        first = clean(service.load(*request, 201, connections, prefix=prefix))
-        replay = clean(service.load(*request, 200, connections, known=first["requests"] // 4, prefix=prefix))
+        # The known keys are made on few connections, where none is refused.
+        known = clean(service.load(*request, 201, 8, seconds=1, prefix=prefix))["requests"] // 2
+        first = service.load(*request, 201, connections, pause_ms=1000 * (connections > 64))
+        replay = service.load(*request, 200, connections, known=known, prefix=prefix, pause_ms=1000 * (connections > 64))
         yield (
-            f"{data_bytes} B, {connections} connections: first {first['per_second']:,.0f}/s"
-            f" (p99 {first['p99_ms']:.1f} ms), replay {replay['per_second']:,.0f}/s, {service.process.rss_mib():.0f} MiB"
+            f"{data_bytes} B, {connections} connections: first {_rate(first)}, p99 {first['p99_ms']:.1f} ms;"
+            f" replay {_rate(replay)}; {service.process.rss_mib():.0f} MiB"
         )
+
+
+def _rate(result):
+    if result["socket_errors"] or result["last_unexpected"] not in (0, 503):
+        raise Failure(f"not every request was served or refused: {result}")
+    return f"{result['per_second']:,.0f}/s" + (f" ({result['unexpected']:,} refused)" if result["unexpected"] else "")
 
 
 def gateway(sandbox, command):
@@ -110,16 +121,45 @@ def _median_ms(port, body, rate):
     return statistics.median(times) * 1000
 
 
-def overload(sandbox, command):
-    service = Service(sandbox, command)
-    for data_bytes, connections in ((200, 64), (200, 10_000), (250 << 10, 64), (250 << 10, 2_000)):
-        service.redis.call("FLUSHALL")
-        result = service.load(service.port, "/v1/operations", KEYED, operation(data_bytes), 201, connections, 5)
-        yield (
-            f"{data_bytes} B, {connections} connections: {result['per_second']:,.0f}/s served, {result['unexpected']} refused"
-            f" (last with {result['last_unexpected']}), {result['socket_errors']} socket errors,"
-            f" p99 {result['p99_ms']:.0f} ms, {service.process.rss_mib():.0f} MiB"
-        )
+def overload(_, command):
+    """A refused client comes back after a second, as Retry-After says, so each extra one adds a request a second."""
+    for data_bytes in (200, 15 << 10, 250 << 10):
+        with Sandbox() as own:
+            service = Service(own, command)
+            body = operation(data_bytes)
+            request = (service.port, "/v1/operations", KEYED, body, 201)
+            peak = clean(service.load(*request, seconds=4))["per_second"]
+            service.redis.call("FLUSHALL")
+            connections = min(MAX_CONNECTIONS, round(1.5 * peak))
+            with ThreadPoolExecutor() as pool:
+                load = pool.submit(service.load, *request, connections, 10, pause_ms=1000)
+                refusals, most_mib = _watch(service, body, load)
+            result = load.result()
+            offered = result["requests"] / result["seconds"]
+            yield (
+                f"{data_bytes} B: {peak:,.0f}/s on 64 connections. On {connections:,}: {offered:,.0f}/s offered,"
+                f" {result['per_second']:,.0f}/s served ({result['per_second'] / peak:.0%}), p99 {result['p99_ms']:.0f} ms,"
+                f" {result['socket_errors']} socket errors, at most {most_mib:.0f} MiB, "
+                + (f"a refusal takes {statistics.median(refusals):.0f} ms" if refusals else "no refusal seen")
+            )
+
+
+def _watch(service, body, load):
+    """Calls beside a load. Returns the milliseconds that each refusal took, and the most resident memory seen."""
+    connection = http.client.HTTPConnection(HOST, service.port, timeout=30)
+    refusals, most_mib = [], 0
+    while not load.done():
+        sent = time.monotonic()
+        connection.request("POST", "/v1/operations", body.encode(), JSON)
+        response = connection.getresponse()
+        text = response.read()
+        if response.status == 503 and b"urn:oncegate:overloaded" in text:
+            refusals.append((time.monotonic() - sent) * 1000)
+        elif response.status != 201:
+            raise Failure(f"a call beside the load got status {response.status}: {text[:300]}")
+        most_mib = max(most_mib, service.process.rss_mib())
+        time.sleep(0.1)
+    return refusals, most_mib
 
 
 def polls(sandbox, command):

@@ -5,10 +5,12 @@ import io.oncegate.http.Answer;
 import io.oncegate.http.OperationJson;
 import io.oncegate.http.OperationRefusals;
 import io.oncegate.http.Problems;
+import io.oncegate.json.JsonValue;
 import io.oncegate.json.JsonWriter;
 import io.oncegate.rules.Decision;
 import io.oncegate.rules.Futures;
 import io.oncegate.rules.Limits;
+import io.oncegate.rules.Verdict;
 import io.oncegate.rules.operation.OperationRecord;
 import io.oncegate.rules.operation.OperationRequest;
 import io.oncegate.rules.operation.OperationService;
@@ -27,10 +29,6 @@ public class BatchResource {
 
     private final OperationService operations;
 
-    private interface Result {
-        void writeTo(JsonWriter json);
-    }
-
     BatchResource(OperationService operations) {
         this.operations = operations;
     }
@@ -38,15 +36,16 @@ public class BatchResource {
     @POST
     public CompletionStage<Response> create(RoutingContext routing) {
         return ApiRequest.serve(routing, request -> {
+            operations.requireRoom();
             OperationJson json = request.operationJson();
-            List<Future<Result>> results = request.items(LIST, OperationInput.fieldNames()).stream()
+            List<Future<JsonValue>> results = request.items(LIST, OperationInput.fieldNames()).stream()
                     .map(item -> create(request.tenant(), item, json))
                     .toList();
             return Futures.all(results).map(BatchResource::answer);
         });
     }
 
-    private Future<Result> create(String tenant, Fields item, OperationJson json) {
+    private Future<JsonValue> create(String tenant, Fields item, OperationJson json) {
         try {
             OperationRequest asked = OperationInput.request(tenant, item.checked(), () -> {
                 throw Limits.invalid("id", "is required in a batch");
@@ -57,23 +56,24 @@ public class BatchResource {
         }
     }
 
-    private static Result result(Decision<OperationRecord> decision, OperationJson json) {
-        return switch (decision.verdict()) {
-            case GRANTED -> out -> json.write(out.field("status", 201).name("operation"), decision);
-            case OK -> out -> json.write(out.field("status", 200).name("operation"), decision);
-            default -> problem(OperationRefusals.of(decision, json));
-        };
+    /** Written at once, while the store works on the items that follow. */
+    private static JsonValue result(Decision<OperationRecord> decision, OperationJson json) {
+        if (decision.verdict() != Verdict.GRANTED && decision.verdict() != Verdict.OK) {
+            return problem(OperationRefusals.of(decision, json));
+        }
+        JsonWriter out = new JsonWriter().startObject().field("status", decision.verdict() == Verdict.OK ? 200 : 201);
+        json.write(out.name("operation"), decision);
+        return out.endObject().finish();
     }
 
-    private static Result problem(RefusedException refused) {
-        return out -> out.field("status", refused.refusal().status()).field("problem", Problems.json(refused));
+    private static JsonValue problem(RefusedException refused) {
+        JsonWriter out =
+                new JsonWriter().startObject().field("status", refused.refusal().status());
+        return out.field("problem", Problems.json(refused)).endObject().finish();
     }
 
-    private static Answer answer(List<Result> results) {
-        JsonWriter json = new JsonWriter().startObject().array("results", results, (out, result) -> {
-            result.writeTo(out.startObject());
-            out.endObject();
-        });
+    private static Answer answer(List<JsonValue> results) {
+        JsonWriter json = new JsonWriter().startObject().array("results", results, JsonWriter::value);
         return Answer.json(200, json.endObject().finish());
     }
 }

@@ -164,7 +164,7 @@ final class Fields {
     private static boolean isUtf8(byte[] body) {
         CharsetDecoder decoder = UTF_8.newDecoder();
         ByteBuffer rest = ByteBuffer.wrap(body);
-        CharBuffer scratch = CharBuffer.allocate(Math.min(body.length + 1, 4096));
+        CharBuffer scratch = CharBuffer.allocate(Math.min(body.length / 4 + 2, 4096));
         CoderResult result;
         do {
             result = decoder.decode(rest, scratch.clear(), true);

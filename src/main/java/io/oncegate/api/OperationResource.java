@@ -30,6 +30,7 @@ public class OperationResource {
 
     /** {@code POST /v1/operations}, a hot call. */
     Future<Answer> create(ApiRequest request) {
+        operations.requireRoom();
         String key = IdempotencyKey.of(request.http().headers());
         OperationRequest asked = OperationInput.request(
                 request.tenant(),

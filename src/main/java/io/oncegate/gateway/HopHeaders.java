@@ -3,24 +3,22 @@ package io.oncegate.gateway;
 import io.oncegate.http.HopByHop;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
 
 /** Takes the headers that speak of one connection out of a message. */
 final class HopHeaders {
+    /** These keep their hash, so removing one costs less than a look at each header. */
+    private static final CharSequence[] ALWAYS =
+            HopByHop.ALWAYS.stream().map(HttpHeaders::createOptimized).toArray(CharSequence[]::new);
+
     private HopHeaders() {}
 
     /** Returns whether the message said {@code Connection: close}. */
     static boolean strip(MultiMap headers) {
         HopByHop hop = new HopByHop(headers.getAll(HttpHeaders.CONNECTION));
-        List<String> found = new ArrayList<>(2);
-        for (Map.Entry<String, String> header : headers) {
-            if (hop.includes(header.getKey())) {
-                found.add(header.getKey());
-            }
+        for (CharSequence name : ALWAYS) {
+            headers.remove(name);
         }
-        found.forEach(headers::remove);
-        return hop.includes("close");
+        hop.named().forEach(headers::remove);
+        return hop.named().contains("close");
     }
 }

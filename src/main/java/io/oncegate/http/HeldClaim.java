@@ -1,5 +1,7 @@
 package io.oncegate.http;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.oncegate.rules.Bits;
 import io.oncegate.rules.Errands;
 import io.oncegate.rules.Verdict;
@@ -27,7 +29,6 @@ public final class HeldClaim implements Admission {
     private final IdempotencyPolicy policy;
     private final Errands errands;
     private final Heartbeat renewal;
-    private final Promise<Void> running = Promise.promise();
     private @Nullable Future<Void> lastOutcome;
     private boolean settled;
 
@@ -38,7 +39,7 @@ public final class HeldClaim implements Admission {
         this.policy = policy;
         this.errands = errands;
         this.renewal = new Heartbeat(vertx, policy.lease() / 3, grant::renew);
-        errands.track(running.future());
+        errands.begin();
         renewal.startIn(policy.lease() / 3);
     }
 
@@ -117,12 +118,13 @@ public final class HeldClaim implements Admission {
         }
         // A renewal that is under way must not land after this.
         Future<?> renewing = renewal.stop();
-        before = before != null ? before : renewing;
-        if (before == null) {
+        boolean first = before == null;
+        requireNonNullElse(first ? renewing : before, Future.succeededFuture()).onComplete(ended -> {
             persist(write, tried);
-        } else {
-            before.onComplete(ended -> persist(write, tried));
-        }
+            if (first) {
+                errands.end();
+            }
+        });
         return tried.future();
     }
 
@@ -130,6 +132,5 @@ public final class HeldClaim implements Admission {
         errands.untilStored(() -> write.get().onComplete(attempt -> tried.tryComplete()))
                 .onFailure(failure ->
                         LOG.warnf("The outcome of claim %s could not be stored: %s", key, failure.getMessage()));
-        running.tryComplete();
     }
 }

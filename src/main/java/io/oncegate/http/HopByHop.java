@@ -7,7 +7,7 @@ import java.util.Set;
 
 /** The headers that belong to one connection, and so are neither passed on nor stored. */
 public final class HopByHop {
-    private static final Set<String> ALWAYS = Set.of(
+    public static final Set<String> ALWAYS = Set.of(
             "connection",
             "keep-alive",
             "proxy-authenticate",
@@ -27,6 +27,11 @@ public final class HopByHop {
                 named.add(name.strip().toLowerCase(Locale.ROOT));
             }
         }
+    }
+
+    /** What the {@code Connection} headers name, in lower case. */
+    public List<String> named() {
+        return named;
     }
 
     public boolean includes(String header) {

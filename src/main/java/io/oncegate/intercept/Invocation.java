@@ -50,12 +50,14 @@ final class Invocation {
     static @Nullable Object guarded(InvocationContext call, Supplier<Future<Leave>> guard) throws Exception {
         Class<?> type = call.getMethod().getReturnType();
         if (type == Uni.class) {
+            // Not through a CompletableFuture, which would fill in a stack trace for every refusal and replay.
             return Uni.createFrom()
-                    .context(subscriber ->
-                            Uni.createFrom().completionStage(new Invocation(call, subscriber).start(guard)));
+                    .emitter(subscriber -> new Invocation(call, subscriber.context())
+                            .start(guard)
+                            .onComplete(subscriber::complete, subscriber::fail));
         }
         if (isAsync(type)) {
-            return new Invocation(call, null).start(guard);
+            return new Invocation(call, null).start(guard).toCompletionStage().toCompletableFuture();
         }
         if (Context.isOnEventLoopThread()) {
             throw new IllegalStateException(
@@ -86,8 +88,8 @@ final class Invocation {
         return future;
     }
 
-    /** Cancelling the returned future stops neither the work nor the guard. */
-    private CompletableFuture<Object> start(Supplier<Future<Leave>> guard) {
+    /** A caller that cancels stops neither the work nor the guard. */
+    private Future<Object> start(Supplier<Future<Leave>> guard) {
         Future<Leave> leave;
         try {
             leave = guard.get();
@@ -103,7 +105,7 @@ final class Invocation {
             ContextState scope = Arc.container().requestContext().getStateIfActive();
             leave.onComplete(given -> context.runOnContext(ignored -> inScope(scope, () -> proceed(given))));
         }
-        return result.future().toCompletionStage().toCompletableFuture();
+        return result.future();
     }
 
     private void proceed(AsyncResult<Leave> leave) {

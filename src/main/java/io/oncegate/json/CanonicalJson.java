@@ -43,8 +43,8 @@ public final class CanonicalJson {
         switch (parser.currentToken()) {
             case START_OBJECT -> object();
             case START_ARRAY -> array();
-            case VALUE_STRING -> string(parser.getText());
-            default -> text.append(parser.getText());
+            case VALUE_STRING -> string();
+            default -> text.append(parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength());
         }
     }
 
@@ -60,38 +60,56 @@ public final class CanonicalJson {
     private void object() throws IOException {
         int start = text.append('{').length();
         List<Member> members = new ArrayList<>();
+        boolean sorted = true;
+        String last = "";
         for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-            string(name);
+            int memberStart = text.length();
+            string();
             parser.nextToken();
             value();
-            members.add(new Member(name, shortened(text.append(',').substring(start))));
-            text.setLength(start);
+            text.append(',');
+            shortenFrom(memberStart);
+            members.add(new Member(name, memberStart - start, text.length() - start));
+            sorted = sorted && last.compareTo(name) <= 0;
+            last = name;
         }
-        // The sort is stable, so the order of a repeated name's values still counts.
-        members.sort(BY_NAME);
-        members.forEach(member -> text.append(member.text()));
+        if (!sorted) {
+            char[] asWritten = new char[text.length() - start];
+            text.getChars(start, text.length(), asWritten, 0);
+            text.setLength(start);
+            // The sort is stable, so the order of a repeated name's values still counts.
+            members.sort(BY_NAME);
+            members.forEach(member -> text.append(asWritten, member.start(), member.end() - member.start()));
+        }
         text.append('}');
     }
 
-    /** A member is copied once for each object around it, so a long one goes on as its digest. */
-    private static String shortened(String member) {
-        return member.length() <= MAX_PLAIN_MEMBER
-                ? member
-                : "#" + HexFormat.of().formatHex(Sha256.create().digest(member.getBytes(US_ASCII))) + ",";
+    /** A member may be copied once for each object around it, so a long one goes on as its digest. */
+    private void shortenFrom(int start) {
+        if (text.length() - start > MAX_PLAIN_MEMBER) {
+            byte[] digest = Sha256.create().digest(text.substring(start).getBytes(US_ASCII));
+            text.setLength(start);
+            text.append('#').append(HexFormat.of().formatHex(digest)).append(',');
+        }
     }
 
-    private void string(String value) {
+    /** The name or string at which the parser stands. */
+    private void string() throws IOException {
+        char[] chars = parser.getTextCharacters();
+        int plainFrom = parser.getTextOffset();
+        int end = plainFrom + parser.getTextLength();
         text.append('"');
-        for (int i = 0; i < value.length(); i++) {
-            char next = value.charAt(i);
+        for (int at = plainFrom; at < end; at++) {
+            char next = chars[at];
             if (next > '~' || next == '"' || next == '\\') {
+                text.append(chars, plainFrom, at - plainFrom);
                 text.append('\\').append(Integer.toHexString(next)).append(';');
-            } else {
-                text.append(next);
+                plainFrom = at + 1;
             }
         }
-        text.append('"');
+        text.append(chars, plainFrom, end - plainFrom).append('"');
     }
 
-    private record Member(String name, String text) {}
+    /** @param start counted, like the end, from the object's first member */
+    private record Member(String name, int start, int end) {}
 }

@@ -62,7 +62,7 @@ public final class Errands {
     }
 
     private <T> void attempt(Supplier<Future<T>> write, Promise<T> stored, long giveUpAt) {
-        write.get().onSuccess(stored::complete).onFailure(failure -> {
+        write.get().onComplete(stored::complete, failure -> {
             if (!(failure instanceof StoreException)
                     || System.nanoTime() - giveUpAt > 0
                     || retrying.get() >= MAX_RETRYING) {

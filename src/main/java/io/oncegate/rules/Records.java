@@ -94,8 +94,7 @@ public final class Records<R> {
             return store.page(query)
                     .compose(page -> visit.apply(page)
                             .map(goOn -> Optional.ofNullable(goOn ? page.next(query) : null)
-                                    .map(after -> new PageQuery(
-                                            query.index(), after, query.onlyDue(), query.limit(), query.partial()))));
+                                    .map(query::after)));
         });
     }
 

@@ -8,6 +8,16 @@ public interface Backend extends AutoCloseable {
     /** A batch ends early with the command that takes what it has read past this size. */
     int MAX_REPLY_BYTES = 8 << 20;
 
+    /** A batch ends with the command that takes it to either limit. */
+    record BatchSize(int commands, int bytes) {
+        static final BatchSize LARGEST = new BatchSize(1_000, 4 << 20);
+    }
+
+    /** What a batch holds unless far more is waiting. Large by default, since it is a transaction and a sync. */
+    default BatchSize batchSize() {
+        return BatchSize.LARGEST;
+    }
+
     /** Starts to connect. Called on the event loop that will use the link. */
     Link open();
 

@@ -1,5 +1,7 @@
 package io.oncegate.store;
 
+import static io.oncegate.store.Backend.BatchSize.LARGEST;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,13 +12,11 @@ import java.util.concurrent.TimeUnit;
  * which leaves the store to the calls that finish work.
  */
 final class Backlog {
-    static final int MAX_BATCH = 1_000;
-    static final int MAX_COMMANDS = 50_000;
+    private static final int MAX_COMMANDS = 50_000;
 
     /** However slow the store, a few batch calls fit. */
-    static final int MIN_ROOM = 5_000;
+    private static final int MIN_ROOM = 5_000;
 
-    private static final int MAX_BATCH_BYTES = 4 << 20;
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
 
     /** Each waiting record has its request in memory too. The largest batch call always fits. */
@@ -24,13 +24,17 @@ final class Backlog {
             Math.max(20L << 20, Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 24));
 
     private final ArrayDeque<Command<?>> waiting = new ArrayDeque<>();
+    private final Backend.BatchSize batchSize;
     private long bytes;
     private long room = MAX_COMMANDS;
 
+    Backlog(Backend.BatchSize batchSize) {
+        this.batchSize = batchSize;
+    }
+
     /** Returns whether the command was taken. */
     boolean offer(Command<?> command) {
-        if (waiting.size() >= (command.creates() ? room : MAX_COMMANDS)
-                || bytes >= (command.creates() ? maxBytes : 2 * maxBytes)) {
+        if (command.creates() ? !hasRoom() : waiting.size() >= MAX_COMMANDS || bytes >= 2 * maxBytes) {
             return false;
         }
         waiting.add(command);
@@ -38,14 +42,26 @@ final class Backlog {
         return true;
     }
 
+    /** Whether a new record would be taken. */
+    boolean hasRoom() {
+        return waiting.size() < room && bytes < maxBytes;
+    }
+
     boolean isEmpty() {
         return waiting.isEmpty();
     }
 
+    boolean fillsBatch() {
+        return waiting.size() >= batchSize.commands() || bytes >= batchSize.bytes();
+    }
+
+    /** A busy event loop gets to its store only once in each round of its sockets, so batches grow with the backlog. */
     List<Command<?>> takeBatch() {
-        List<Command<?>> batch = new ArrayList<>(Math.min(waiting.size(), MAX_BATCH));
+        int most = Math.max(batchSize.commands(), Math.min(waiting.size() / 2, LARGEST.commands()));
+        long mostBytes = Math.max(batchSize.bytes(), Math.min(bytes / 4, LARGEST.bytes()));
+        List<Command<?>> batch = new ArrayList<>(Math.min(waiting.size(), most));
         int taken = 0;
-        while (!waiting.isEmpty() && batch.size() < MAX_BATCH && taken < MAX_BATCH_BYTES) {
+        while (!waiting.isEmpty() && batch.size() < most && taken < mostBytes) {
             Command<?> command = waiting.remove();
             batch.add(command);
             taken += command.size();
@@ -56,8 +72,8 @@ final class Backlog {
 
     /** Takes back what the store left unanswered, and learns its pace. Only a full batch shows that. */
     void landed(List<Command<?>> batch, long nanos) {
-        if (batch.size() == MAX_BATCH) {
-            room = Math.max(MIN_ROOM, Math.min(MAX_COMMANDS, MAX_BATCH * SECOND / Math.max(1, nanos)));
+        if (batch.size() == LARGEST.commands()) {
+            room = Math.max(MIN_ROOM, Math.min(MAX_COMMANDS, batch.size() * SECOND / Math.max(1, nanos)));
         }
         for (int i = batch.size() - 1; i >= 0; i--) {
             Command<?> command = batch.get(i);

@@ -59,19 +59,28 @@ public final class BatchingStore implements Store {
     }
 
     @Override
+    public boolean hasRoom() {
+        return !isOnLoop() || laneOfLoop.get().hasRoom();
+    }
+
+    @Override
     public void close() {
         lanes.forEach(Lane::close);
         backend.close();
     }
 
     private <T> Future<T> submit(Command<T> command) {
-        Context context = Vertx.currentContext();
-        if (Context.isOnEventLoopThread() && context != null && context.isEventLoopContext()) {
+        if (isOnLoop()) {
             laneOfLoop.get().add(command);
         } else {
             laneOfOtherThreads.addFromElsewhere(command);
         }
         return command.promise.future();
+    }
+
+    private static boolean isOnLoop() {
+        Context context = Vertx.currentContext();
+        return Context.isOnEventLoopThread() && context != null && context.isEventLoopContext();
     }
 
     private Lane newLane(Context context) {

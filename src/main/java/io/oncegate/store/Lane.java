@@ -6,6 +6,7 @@ import io.vertx.core.AsyncResult;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.impl.ContextInternal;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -34,7 +35,7 @@ final class Lane {
     private final Context context;
     private final Backend backend;
     private final OutageLog outages;
-    private final Backlog waiting = new Backlog();
+    private final Backlog waiting;
     private Backend.@Nullable Link link;
     private @Nullable Flight flight;
     private boolean sendScheduled;
@@ -46,6 +47,7 @@ final class Lane {
         this.context = context;
         this.backend = backend;
         this.outages = outages;
+        this.waiting = new Backlog(backend.batchSize());
     }
 
     void addFromElsewhere(Command<?> command) {
@@ -54,10 +56,19 @@ final class Lane {
 
     void add(Command<?> command) {
         if (!waiting.offer(command)) {
-            command.promise.fail(new StoreException(Kind.OVERLOADED, "too many commands wait for the store"));
+            command.promise.fail(StoreException.backlogged());
             return;
         }
-        scheduleSend();
+        if (flight == null && !failedLast && waiting.fillsBatch()) {
+            // In the lane's own context, or a new connection would belong to the caller's.
+            ((ContextInternal) context).emit(ignored -> send());
+        } else {
+            scheduleSend();
+        }
+    }
+
+    boolean hasRoom() {
+        return waiting.hasRoom();
     }
 
     void close() {
@@ -70,15 +81,21 @@ final class Lane {
         if (flight == null && !sendScheduled && !waiting.isEmpty()) {
             sendScheduled = true;
             if (failedLast && !closed) {
-                context.owner().setTimer(PAUSE_MS, timer -> onLoop(this::send));
+                context.owner().setTimer(PAUSE_MS, timer -> onLoop(this::sendAsScheduled));
             } else {
-                context.runOnContext(ignored -> send());
+                context.runOnContext(ignored -> sendAsScheduled());
             }
         }
     }
 
-    private void send() {
+    private void sendAsScheduled() {
         sendScheduled = false;
+        if (flight == null && !waiting.isEmpty()) {
+            send();
+        }
+    }
+
+    private void send() {
         Flight next = new Flight(waiting.takeBatch());
         flight = next;
         watch();
@@ -149,8 +166,15 @@ final class Lane {
         outages.succeeded();
         failedLast = false;
         waiting.landed(landed.batch, nanos);
-        scheduleSend();
-        finish(landed.batch);
+        if (waiting.fillsBatch()) {
+            // The next batch leaves when this read ends, and the store works on it meanwhile.
+            context.runOnContext(ignored -> finish(landed.batch));
+            send();
+        } else {
+            // In this order, the callers' next steps share the next batch.
+            finish(landed.batch);
+            scheduleSend();
+        }
     }
 
     /** Fails the waiting commands too: they have been waiting for the same silent store. */
@@ -203,13 +227,17 @@ final class Lane {
             return;
         }
         watching = true;
+        long armedAt = System.nanoTime();
         context.owner().setTimer(WATCHDOG_MS, timer -> {
             watching = false;
             Flight current = flight;
             if (current == null) {
                 return;
             }
-            if (current.isOlderThan(PATIENCE_MS)) {
+            // Time in which this loop was too busy to hear a reply says nothing about the store.
+            long watched = System.nanoTime() - Math.max(armedAt, current.startedAt);
+            current.silentMillis += Math.min(TimeUnit.NANOSECONDS.toMillis(watched), 2 * WATCHDOG_MS);
+            if (current.silentMillis >= PATIENCE_MS) {
                 giveUp(current, new TimeoutException("no reply within " + PATIENCE_MS + " ms"));
             } else {
                 watch();
@@ -220,6 +248,7 @@ final class Lane {
     private static final class Flight {
         private final List<Command<?>> batch;
         private final long startedAt = System.nanoTime();
+        private long silentMillis;
         private boolean sent;
         private boolean abandoned;
 

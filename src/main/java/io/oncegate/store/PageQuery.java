@@ -19,4 +19,8 @@ public record PageQuery(String index, Position after, boolean onlyDue, int limit
     public static PageQuery all(String index, Position after, int limit) {
         return new PageQuery(index, after, false, limit);
     }
+
+    public PageQuery after(Position position) {
+        return new PageQuery(index, position, onlyDue, limit, partial);
+    }
 }

@@ -66,6 +66,11 @@ public final class ShardedStore implements Store {
     }
 
     @Override
+    public boolean hasRoom() {
+        return shards.stream().anyMatch(shard -> shard.store.hasRoom());
+    }
+
+    @Override
     public void close() {
         shards.forEach(shard -> shard.store.close());
     }

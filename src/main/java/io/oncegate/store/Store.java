@@ -25,6 +25,11 @@ public interface Store extends AutoCloseable {
     /** Counts the records in an index, due or not. */
     Future<Long> count(String index);
 
+    /** False if a create from this thread would now be refused as overloaded, so that preparing one is wasted. */
+    default boolean hasRoom() {
+        return true;
+    }
+
     @Override
     void close();
 }

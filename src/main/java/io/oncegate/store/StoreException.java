@@ -41,6 +41,10 @@ public final class StoreException extends RuntimeException {
                 store + " has format " + found + ", and this release reads format " + known + ": run a newer Oncegate");
     }
 
+    public static StoreException backlogged() {
+        return new StoreException(Kind.OVERLOADED, "too many commands wait for the store");
+    }
+
     public Kind kind() {
         return kind;
     }

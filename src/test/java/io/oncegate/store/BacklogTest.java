@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class BacklogTest {
     private static final Draft DRAFT = new Draft(1, new byte[1], null, 0);
 
-    private final Backlog backlog = new Backlog();
+    private final Backlog backlog = new Backlog(Backend.BatchSize.LARGEST);
 
     @ParameterizedTest
     @CsvSource({"1000, 1, 50000", "1000, 50, 20000", "1000, 1400, 5000", "999, 1400, 50000"})

@@ -229,7 +229,7 @@ public final class Exchange {
     }
 
     private static List<Answer.Header> headersOf(MultiMap headers) {
-        List<Answer.Header> list = new ArrayList<>(headers.size());
+        List<Answer.Header> list = new ArrayList<>(4);
         headers.forEach((name, value) -> list.add(new Answer.Header(name, value)));
         return list;
     }

@@ -12,26 +12,38 @@ import io.oncegate.rules.Rule;
 import io.oncegate.rules.Verdict;
 import io.oncegate.rules.Wait;
 import io.oncegate.rules.Watchers;
+import io.oncegate.store.Page;
 import io.oncegate.store.PageQuery;
 import io.oncegate.store.Position;
 import io.oncegate.store.Store;
+import io.oncegate.store.StoreException;
 import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
 
 /** Operations in the store. Durations are milliseconds, and the doors have checked all input. */
 public final class OperationService {
     private static final int SWEEP_PAGE = 500;
+    private static final int PAGES_PER_PASS = 20;
 
     private final Records<OperationRecord> operations;
+    private final Store store;
     private final EventService events;
 
     public OperationService(Store store, Watchers watchers, EventService events) {
         this.operations = new Records<>(store, watchers, new OperationCodec(), new OperationCounts());
+        this.store = store;
         this.events = events;
     }
 
     public static String newId() {
         return "op_" + Bits.random();
+    }
+
+    /** For a door to call before it parses a request, which is most of what refusing one would cost. */
+    public void requireRoom() {
+        if (!store.hasRoom()) {
+            throw StoreException.backlogged();
+        }
     }
 
     /** GRANTED, OK for a repeat, or KEY_REUSED. */
@@ -81,17 +93,29 @@ public final class OperationService {
                 PageQuery.all(OperationCodec.deadlineIndex(tenant), after, limit), found -> !isOverdue(found));
     }
 
-    /** Times out one page of what is due, and returns the milliseconds from that page's reading to the next deadline. */
+    /** Times out some pages of what is due, and returns the milliseconds from the last one's reading to the next deadline. */
     public Future<Long> timeOutDue(String tenant) {
-        return operations
-                .page(PageQuery.due(OperationCodec.deadlineIndex(tenant), SWEEP_PAGE))
-                .compose(page -> Future.succeededFuture(page)
-                        .compose(events::handOver)
-                        // A record that cannot be read must not hold up the others.
-                        .otherwise(page)
-                        .compose(rest -> operations.applyToEach(rest, OperationRules.read()))
-                        .onSuccess(settled -> settled.forEach(events::announce))
-                        .map(page.nextDue() - page.now()));
+        PageQuery query = PageQuery.due(OperationCodec.deadlineIndex(tenant), SWEEP_PAGE);
+        return operations.page(query).compose(first -> timeOutFrom(first, query, PAGES_PER_PASS));
+    }
+
+    /** The store reads the next page while this one is being decided. */
+    private Future<Long> timeOutFrom(Page page, PageQuery query, int pages) {
+        Position next = pages > 1 ? page.next(query) : null;
+        if (next == null) {
+            return timeOut(page).map(page.nextDue() - page.now());
+        }
+        Future<Page> ahead = operations.page(query.after(next));
+        return timeOut(page).compose(done -> ahead).compose(following -> timeOutFrom(following, query, pages - 1));
+    }
+
+    private Future<?> timeOut(Page page) {
+        return Future.succeededFuture(page)
+                .compose(events::handOver)
+                // A record that cannot be read must not hold up the others.
+                .otherwise(page)
+                .compose(rest -> operations.applyToEach(rest, OperationRules.read()))
+                .onSuccess(settled -> settled.forEach(events::announce));
     }
 
     private Future<Decision<OperationRecord>> apply(String key, Rule<OperationRecord> rule) {

@@ -10,6 +10,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import io.vertx.core.impl.ContextInternal;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,7 +51,10 @@ final class Receivers {
     }
 
     Future<List<Event>> receive(QueueId queue, int max, long lease, Wait wait) {
+        // The caller writes its answer on its own event loop, while this one goes on taking.
+        Promise<List<Event>> answer = ((ContextInternal) vertx.getOrCreateContext()).promise();
         Promise<List<Event>> events = Promise.promise();
+        events.future().onComplete(answer);
         loop.runOnContext(ignored -> {
             if (waiting >= Watchers.MAX_WAITERS) {
                 events.fail(new StoreException(StoreException.Kind.OVERLOADED, "too many receivers wait"));
@@ -60,7 +64,7 @@ final class Receivers {
             events.future().onComplete(ended -> waiting--);
             join(queue, max, lease, wait, events);
         });
-        return events.future();
+        return answer.future();
     }
 
     /** Serves receivers that only wait from another source, while it has more. Completes when their takes have. */
@@ -70,6 +74,7 @@ final class Receivers {
         }
         Promise<List<Taken>> served = Promise.promise();
         loop.runOnContext(ignored -> {
+            List<Receiver> takers = new ArrayList<>();
             List<Future<Taken>> takes = new ArrayList<>();
             Line line = lines.get(queue);
             while (line != null && !stopping && hasMore.getAsBoolean()) {
@@ -77,9 +82,18 @@ final class Receivers {
                 if (idle == null) {
                     break;
                 }
-                takes.add(other.take(queue, idle.max(), idle.lease()).onComplete(taken -> settle(queue, idle, taken)));
+                takers.add(idle);
+                takes.add(other.take(queue, idle.max(), idle.lease()));
             }
-            Futures.all(takes).onComplete(served);
+            Futures.all(takes).onComplete(ended -> {
+                // The source's next take is under way while these answers are written.
+                served.handle(ended);
+                loop.runOnContext(later -> {
+                    for (int i = 0; i < takers.size(); i++) {
+                        settle(queue, takers.get(i), takes.get(i));
+                    }
+                });
+            });
         });
         return served.future();
     }

@@ -65,6 +65,12 @@ public final class RedisBackend implements Backend {
         return ShardedStore.over(vertx, backends);
     }
 
+    /** Small, so that Redis works on one batch while the service writes the next and reads the last. */
+    @Override
+    public BatchSize batchSize() {
+        return new BatchSize(250, 384 << 10);
+    }
+
     @Override
     public Link open() {
         return new RedisLink();

@@ -100,14 +100,19 @@ local function set(key, to, body, ...)
   return call('SET', key, times .. body, ...)
 end
 
+-- The head is enough to tell, and Lua hashes every byte that it is handed. A record in an index does not expire.
+local function has_version(key, index, version)
+  if index ~= 0 then return call('GETRANGE', key, '16', '23') == version end
+  local head = call('GETRANGE', key, '0', '24')
+  return sub(head, 17, 24) == version and live(head)
+end
+
 -- Returns a letter, and the record if that follows.
 local function on_key(kind, key, from, to, due, version, body)
   local value
   if body then set_due(due) end
   if kind >= REPLACE then
-    -- The head is enough to compare versions, and Lua hashes every byte that it is handed.
-    local head = call('GETRANGE', key, '0', '24')
-    if sub(head, 17, 24) == version and live(head) then
+    if has_version(key, from, version) then
       if kind == REPLACE then set(key, to, body) else call('DEL', key) end
       return move(key, from, to)
     end
