@@ -1,6 +1,7 @@
 """The command line."""
 
 import argparse
+import collections
 import contextlib
 import fcntl
 import json
@@ -28,17 +29,18 @@ def main():
     except Failure as failure:
         print(failure, file=sys.stderr)
         return 2
-    results, failures = [], {}
+    results, failures = {}, {}
     for subject in chosen:
-        workloads = [name for name in subject.workloads if name in options.workloads]
-        try:
-            with _holding(options.lock):
-                results.append((subject, _measure(subject, workloads, options.quick)))
-        except Failure as failure:
-            failures[subject.name] = str(failure)
-            print(f"{subject.name} FAILED: {failure}", file=sys.stderr)
-        summary = report.summary(results, failures, options.quick)
-        if options.json:  # after each, so that an interrupted run keeps what it has
+        if subject.app:
+            try:
+                built(subject.app)
+            except Failure as failure:
+                failures[subject.name] = str(failure)
+    for group in (http_bench.WORKLOADS, *((name,) for name in deadline_bench.WORKLOADS)):
+        ready = [subject for subject in chosen if subject.name not in failures]
+        _take_turns(ready, [name for name in group if name in options.workloads], options, results, failures)
+        summary = report.summary(list(results.values()), failures, options.quick)
+        if options.json:  # after each group, so that an interrupted run keeps what it has
             options.json.write_text(json.dumps(summary, indent=2, allow_nan=False) + "\n")
     print(report.tables(summary))
     return 1 if failures else 0
@@ -56,14 +58,26 @@ def _subjects(options):
     yield from (subjects.PEERS[name] for name in options.peers)
 
 
-def _measure(subject, workloads, quick):
-    if subject.app:
-        built(subject.app)
-    print(f"{subject.name}: {' '.join(workloads)}", file=sys.stderr)
-    begin = time.monotonic()
-    figures = subject.measure(workloads, quick)
-    print(f"{subject.name}: done in {time.monotonic() - begin:.0f} s", file=sys.stderr)
-    return figures
+def _take_turns(ready, group, options, results, failures):
+    """Gives each subject one round after another, so that a machine whose speed drifts treats them all alike."""
+    with contextlib.ExitStack() as running:
+        waiting = collections.deque()
+        for subject in ready:
+            if workloads := [name for name in subject.workloads if name in group]:
+                rounds = running.enter_context(contextlib.closing(subject.measure(workloads, options.quick)))
+                waiting.append((subject, rounds))
+        while waiting:
+            subject, rounds = waiting.popleft()
+            try:
+                with _holding(options.lock):
+                    next(rounds)
+                waiting.append((subject, rounds))
+            except StopIteration as end:
+                results.setdefault(subject.name, (subject, {}))[1].update(end.value)
+                print(f"{subject.name}: {' '.join(group)} done", file=sys.stderr)
+            except Failure as failure:
+                failures[subject.name] = str(failure)
+                print(f"{subject.name} FAILED: {failure}", file=sys.stderr)
 
 
 @contextlib.contextmanager
@@ -78,7 +92,7 @@ def _holding(path):
 
 
 def _parse_arguments():
-    parser = argparse.ArgumentParser(prog="run", description="Measures Oncegate and its peers, one at a time.")
+    parser = argparse.ArgumentParser(prog="run", description="Measures Oncegate and its peers, taking turns.")
     for flag, names in (("--peers", tuple(subjects.PEERS)), ("--workloads", WORKLOADS)):
         parser.add_argument(
             flag, nargs="*", choices=names, default=names, metavar="NAME", help=f"default: {' '.join(names)}"

@@ -17,7 +17,8 @@ class Subject:
     name: str
     role: str  # a LIMIT shows what the machine allows and is never the best peer
     workloads: tuple
-    measure: object  # takes the workloads and whether to be quick; returns the samples of each figure, by name
+    # A generator of the workloads and whether to be quick. It yields between rounds, and returns each figure's samples.
+    measure: object
     needs: tuple  # programs
     app: str | None = None  # the folder of apps/ to build first
 
@@ -57,6 +58,23 @@ def _jvm_deadlines(name, peer, store="redis-server"):
     return _deadlines(name, PEER, peer, (*_MAVEN, store), "jvm-deadlines")
 
 
+def _in_one_turn(measure):
+    def turns(*arguments):
+        yield
+        return measure(*arguments)
+
+    return turns
+
+
+def _all_http_rounds(*arguments):
+    rounds = http_bench.measure(*arguments)
+    while True:
+        try:
+            next(rounds)
+        except StopIteration as end:
+            return end.value
+
+
 PEERS = {
     subject.name: subject
     for subject in (
@@ -64,9 +82,9 @@ PEERS = {
         _http("quarkus", PEER, http_peers.quarkus, _MAVEN, "quarkus"),
         _http("fastify", PEER, http_peers.fastify, _NPM, "fastify"),
         # Restate looks up its latest release on the internet at start-up, even with telemetry off.
-        _http("restate", PEER, http_peers.restate, _NPM, "restate", partial(offline, http_bench.measure)),
+        _http("restate", PEER, http_peers.restate, _NPM, "restate", _in_one_turn(partial(offline, _all_http_rounds))),
         _http("nginx", LIMIT, http_peers.nginx, ("nginx",)),
-        Subject("redis", LIMIT, ("lock",), redis_bench.measure, ("redis-server", "redis-benchmark")),
+        Subject("redis", LIMIT, ("lock",), _in_one_turn(redis_bench.measure), ("redis-server", "redis-benchmark")),
         _jvm_deadlines("expiry", deadline_peers.EXPIRY),
         _jvm_deadlines("expiry-tuned", deadline_peers.EXPIRY_TUNED),
         _jvm_deadlines("redisson", deadline_peers.REDISSON),

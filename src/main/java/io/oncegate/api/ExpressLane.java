@@ -131,7 +131,9 @@ final class ExpressLane extends ChannelDuplexHandler {
     }
 
     private static boolean keepsConnection(HttpRequest request) {
-        return request.decoderResult().isSuccess() && HttpUtil.isKeepAlive(request);
+        boolean byDefault = request.protocolVersion().isKeepAliveDefault()
+                && !request.headers().contains(HttpHeaderNames.CONNECTION);
+        return request.decoderResult().isSuccess() && (byDefault || HttpUtil.isKeepAlive(request));
     }
 
     private void passOn(ChannelHandlerContext channel, Object message) {
@@ -159,7 +161,7 @@ final class ExpressLane extends ChannelDuplexHandler {
 
     /** Head and body share one buffer and one system call, which Netty's encoder grants only to tiny bodies. */
     private void send(Answer answer) {
-        StringBuilder text = new StringBuilder(256).append("HTTP/1.1 ");
+        StringBuilder text = new StringBuilder(answer.headers().size() * 96).append("HTTP/1.1 ");
         text.append(answer.status())
                 .append(' ')
                 .append(HttpResponseStatus.valueOf(answer.status()).reasonPhrase());

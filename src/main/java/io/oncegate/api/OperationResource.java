@@ -7,6 +7,7 @@ import io.oncegate.http.OperationRefusals;
 import io.oncegate.http.WireText;
 import io.oncegate.json.JsonWriter;
 import io.oncegate.rules.Decision;
+import io.oncegate.rules.Verdict;
 import io.oncegate.rules.operation.OperationRecord;
 import io.oncegate.rules.operation.OperationRequest;
 import io.oncegate.rules.operation.OperationService;
@@ -36,9 +37,9 @@ public class OperationResource {
                 request.tenant(),
                 request.fields(OperationInput.fieldNames()),
                 () -> key == null ? OperationService.newId() : key);
+        OperationJson json = request.operationJson();
         return operations.create(asked).map(decision -> {
-            OperationJson json = request.operationJson();
-            Answer answer = answer(request, json, decision);
+            Answer answer = answer(json, decision);
             return answer.status() == 201
                     ? answer.with("Location", json.baseUrl() + "/v1/operations/" + WireText.encodeSegment(asked.id()))
                     : answer;
@@ -127,14 +128,15 @@ public class OperationResource {
     }
 
     private static Answer answer(ApiRequest request, Decision<OperationRecord> decision) {
-        return answer(request, request.operationJson(), decision);
+        return decision.verdict() == Verdict.HELD
+                ? idAndState(202, request.key(), "held")
+                : answer(request.operationJson(), decision);
     }
 
-    private static Answer answer(ApiRequest request, OperationJson json, Decision<OperationRecord> decision) {
+    private static Answer answer(OperationJson json, Decision<OperationRecord> decision) {
         return switch (decision.verdict()) {
             case GRANTED -> Answer.json(201, json.of(decision));
             case OK -> Answer.json(200, json.of(decision));
-            case HELD -> idAndState(202, request.key(), "held");
             default -> throw OperationRefusals.of(decision, json);
         };
     }

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.core.util.ByteArrayBuilder;
+import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import java.io.IOException;
 
 /** The one configuration of Jackson. */
@@ -24,6 +26,11 @@ public final class Json {
     /** A parser of UTF-8, whose byte offsets count from {@code start}. */
     public static JsonParser parser(byte[] bytes, int start, int end) throws IOException {
         return FACTORY.createParser(bytes, start, end - start);
+    }
+
+    /** Gathers bytes in a block that the thread has used before; {@code getClearAndRelease} gives it back. */
+    public static ByteArrayBuilder scratch() {
+        return new ByteArrayBuilder(JsonRecyclerPools.threadLocalPool().acquirePooled());
     }
 
     /** Where the text starts: after the byte-order mark, if there is one. */

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes JSON into memory. A field whose value is null is left out. */
 public final class JsonWriter {
-    private final ByteArrayBuilder bytes = new ByteArrayBuilder(768);
+    private final ByteArrayBuilder bytes = Json.scratch();
     private final JsonGenerator generator;
 
     public JsonWriter() {
@@ -71,7 +71,7 @@ public final class JsonWriter {
 
     public JsonValue finish() {
         write(generator::close);
-        return new JsonValue(bytes.toByteArray());
+        return new JsonValue(bytes.getClearAndRelease());
     }
 
     private JsonWriter write(Writing writing) {

@@ -16,7 +16,8 @@ public final class Rfc3339 {
     static byte[] format(long epochMillis) {
         LocalDate date = LocalDate.ofEpochDay(Math.floorDiv(epochMillis, DAY));
         int millis = Math.floorMod(epochMillis, DAY);
-        byte[] text = TEMPLATE.clone();
+        byte[] text = new byte[TEMPLATE.length];
+        System.arraycopy(TEMPLATE, 0, text, 0, text.length);
         putEndingAt(text, 3, date.getYear());
         putEndingAt(text, 6, date.getMonthValue());
         putEndingAt(text, 9, date.getDayOfMonth());

@@ -29,19 +29,21 @@ public final class Limits {
 
     @SuppressWarnings("LoopOverCharArray") // an executable does not inline charAt
     public static String key(String field, String key) {
-        int length = wellFormed(field, key).codePointCount(0, key.length());
+        int length = key.codePointCount(0, key.length());
         if (length < 1 || length > MAX_KEY_LENGTH) {
             throw invalid(field, "must have 1 to " + MAX_KEY_LENGTH + " characters, not " + length);
         }
         if (key.equals(".") || key.equals("..")) {
             throw invalid(field, "must not be . or .., which cannot stand in a path");
         }
+        boolean paired = false;
         for (char next : key.toCharArray()) {
+            paired |= Character.isSurrogate(next);
             if (Character.isISOControl(next)) {
                 throw invalid(field, "must not contain control characters");
             }
         }
-        return key;
+        return paired ? wellFormed(field, key) : key;
     }
 
     /** Half a surrogate pair has no UTF-8 form, so two different texts would be stored as one. */

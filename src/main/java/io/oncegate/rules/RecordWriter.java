@@ -3,6 +3,7 @@ package io.oncegate.rules;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
+import io.oncegate.json.Json;
 import io.oncegate.json.JsonValue;
 import io.oncegate.store.StoreTime;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class RecordWriter {
     static final int FORMAT = 1;
 
-    private final ByteArrayBuilder bytes = new ByteArrayBuilder(448);
+    private final ByteArrayBuilder bytes = Json.scratch();
 
     RecordWriter(boolean watched) {
         bytes.append(FORMAT);
@@ -59,6 +60,6 @@ public final class RecordWriter {
     }
 
     byte[] finish() {
-        return bytes.toByteArray();
+        return bytes.getClearAndRelease();
     }
 }

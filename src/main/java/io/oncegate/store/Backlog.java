@@ -6,6 +6,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * The commands that wait for one lane's next batches. New records are turned away once they would wait for a second,
@@ -17,34 +18,40 @@ final class Backlog {
     /** However slow the store, a few batch calls fit. */
     private static final int MIN_ROOM = 5_000;
 
+    /** A call that found room gets all its records in, even the largest batch. */
+    private static final long BYTES_OF_A_CALL = 17L << 20;
+
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
 
-    /** Each waiting record has its request in memory too. The largest batch call always fits. */
-    private final long maxBytes =
-            Math.max(20L << 20, Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 24));
+    /** Each waiting record has its request in memory too. */
+    private final long roomyBytes =
+            Math.max(8L << 20, Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 24));
 
     private final ArrayDeque<Command<?>> waiting = new ArrayDeque<>();
     private final Backend.BatchSize batchSize;
+    private final AtomicLong bytesOfAllLanes;
     private long bytes;
     private long room = MAX_COMMANDS;
 
-    Backlog(Backend.BatchSize batchSize) {
+    Backlog(Backend.BatchSize batchSize, AtomicLong bytesOfAllLanes) {
+        this.bytesOfAllLanes = bytesOfAllLanes;
         this.batchSize = batchSize;
     }
 
     /** Returns whether the command was taken. */
     boolean offer(Command<?> command) {
-        if (command.creates() ? !hasRoom() : waiting.size() >= MAX_COMMANDS || bytes >= 2 * maxBytes) {
+        long mostBytes = (roomyBytes + BYTES_OF_A_CALL) * (command.creates() ? 1 : 2);
+        if (waiting.size() >= (command.creates() ? room : MAX_COMMANDS) || bytesOfAllLanes.get() >= mostBytes) {
             return false;
         }
         waiting.add(command);
-        bytes += command.size();
+        count(command.size());
         return true;
     }
 
-    /** Whether a new record would be taken. */
+    /** Whether a call that creates records is to be let in. */
     boolean hasRoom() {
-        return waiting.size() < room && bytes < maxBytes;
+        return waiting.size() < room && bytesOfAllLanes.get() < roomyBytes;
     }
 
     boolean isEmpty() {
@@ -66,7 +73,7 @@ final class Backlog {
             batch.add(command);
             taken += command.size();
         }
-        bytes -= taken;
+        count(-taken);
         return batch;
     }
 
@@ -79,7 +86,7 @@ final class Backlog {
             Command<?> command = batch.get(i);
             if (!command.isSettled()) {
                 waiting.addFirst(command);
-                bytes += command.size();
+                count(command.size());
             }
         }
     }
@@ -87,7 +94,12 @@ final class Backlog {
     List<Command<?>> takeAll() {
         List<Command<?>> all = new ArrayList<>(waiting);
         waiting.clear();
-        bytes = 0;
+        count(-bytes);
         return all;
+    }
+
+    private void count(long more) {
+        bytes += more;
+        bytesOfAllLanes.addAndGet(more);
     }
 }

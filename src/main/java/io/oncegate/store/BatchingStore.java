@@ -5,11 +5,13 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** The write path of every store: each event loop has a {@link Lane} to the backend, which batches by itself. */
 public final class BatchingStore implements Store {
     private final Backend backend;
     private final OutageLog outages;
+    private final AtomicLong waitingBytes;
     private final Queue<Lane> lanes = new ConcurrentLinkedQueue<>();
 
     @SuppressWarnings("ThreadLocalUsage") // lanes belong to one store
@@ -19,12 +21,13 @@ public final class BatchingStore implements Store {
     private final Lane laneOfOtherThreads;
 
     public BatchingStore(Vertx vertx, Backend backend) {
-        this(vertx, backend, new OutageLog());
+        this(vertx, backend, new OutageLog(), new AtomicLong());
     }
 
-    BatchingStore(Vertx vertx, Backend backend, OutageLog outages) {
+    BatchingStore(Vertx vertx, Backend backend, OutageLog outages, AtomicLong waitingBytes) {
         this.backend = backend;
         this.outages = outages;
+        this.waitingBytes = waitingBytes;
         this.laneOfOtherThreads = newLane(EventLoops.newContext(vertx));
     }
 
@@ -84,7 +87,7 @@ public final class BatchingStore implements Store {
     }
 
     private Lane newLane(Context context) {
-        Lane lane = new Lane(context, backend, outages);
+        Lane lane = new Lane(context, backend, outages, waitingBytes);
         lanes.add(lane);
         return lane;
     }

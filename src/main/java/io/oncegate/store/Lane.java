@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -43,11 +44,11 @@ final class Lane {
     private boolean failedLast;
     private volatile boolean closed;
 
-    Lane(Context context, Backend backend, OutageLog outages) {
+    Lane(Context context, Backend backend, OutageLog outages, AtomicLong waitingBytes) {
         this.context = context;
         this.backend = backend;
         this.outages = outages;
-        this.waiting = new Backlog(backend.batchSize());
+        this.waiting = new Backlog(backend.batchSize(), waitingBytes);
     }
 
     void addFromElsewhere(Command<?> command) {

@@ -5,6 +5,7 @@ import io.vertx.core.Vertx;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Spreads records over backends that fail apart from each other. Every index has a part in each of them. */
 public final class ShardedStore implements Store {
@@ -12,7 +13,8 @@ public final class ShardedStore implements Store {
 
     private ShardedStore(Vertx vertx, List<? extends Backend> backends) {
         OutageLog outages = new OutageLog();
-        backends.forEach(backend -> shards.add(new Shard(new BatchingStore(vertx, backend, outages))));
+        AtomicLong waitingBytes = new AtomicLong();
+        backends.forEach(backend -> shards.add(new Shard(new BatchingStore(vertx, backend, outages, waitingBytes))));
     }
 
     public static Store over(Vertx vertx, List<? extends Backend> backends) {

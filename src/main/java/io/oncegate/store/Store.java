@@ -25,7 +25,7 @@ public interface Store extends AutoCloseable {
     /** Counts the records in an index, due or not. */
     Future<Long> count(String index);
 
-    /** False if a create from this thread would now be refused as overloaded, so that preparing one is wasted. */
+    /** False while so much waits for the store that a call from this thread had better not begin to create. */
     default boolean hasRoom() {
         return true;
     }

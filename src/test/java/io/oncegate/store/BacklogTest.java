@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -12,7 +13,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class BacklogTest {
     private static final Draft DRAFT = new Draft(1, new byte[1], null, 0);
 
-    private final Backlog backlog = new Backlog(Backend.BatchSize.LARGEST);
+    private final AtomicLong bytes = new AtomicLong();
+    private final Backlog backlog = new Backlog(Backend.BatchSize.LARGEST, bytes);
 
     @ParameterizedTest
     @CsvSource({"1000, 1, 50000", "1000, 50, 20000", "1000, 1400, 5000", "999, 1400, 50000"})
@@ -29,6 +31,21 @@ class BacklogTest {
 
         assertThat(fillWith(() -> new Command.OnKey("k", DRAFT.writtenAs("k", 0), DRAFT)))
                 .isEqualTo(45_000);
+    }
+
+    @Test
+    void oneLanesLargeRecordsLeaveNoRoomInAnotherUntilTheyAreSent() {
+        var other = new Backlog(Backend.BatchSize.LARGEST, bytes);
+        var large = new Draft(1, new byte[1 << 20], null, 0);
+
+        assertThat(fillWith(() -> new Command.OnKey("k", null, large))).isBetween(25, 273);
+        assertThat(other.hasRoom()).isFalse();
+        assertThat(other.offer(create())).isFalse();
+
+        backlog.takeBatch();
+        backlog.takeAll();
+        assertThat(bytes).hasValue(0);
+        assertThat(other.hasRoom()).isTrue();
     }
 
     private void land(int size, Duration after) {
