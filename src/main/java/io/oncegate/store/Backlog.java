@@ -25,7 +25,7 @@ final class Backlog {
 
     /** Each waiting record has its request in memory too. */
     private final long roomyBytes =
-            Math.max(8L << 20, Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 24));
+            Math.max(16L << 20, Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 24));
 
     private final ArrayDeque<Command<?>> waiting = new ArrayDeque<>();
     private final Backend.BatchSize batchSize;

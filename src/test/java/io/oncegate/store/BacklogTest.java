@@ -38,7 +38,7 @@ class BacklogTest {
         var other = new Backlog(Backend.BatchSize.LARGEST, bytes);
         var large = new Draft(1, new byte[1 << 20], null, 0);
 
-        assertThat(fillWith(() -> new Command.OnKey("k", null, large))).isBetween(25, 273);
+        assertThat(fillWith(() -> new Command.OnKey("k", null, large))).isBetween(33, 273);
         assertThat(other.hasRoom()).isFalse();
         assertThat(other.offer(create())).isFalse();
 

@@ -168,9 +168,13 @@ class MySqlFaultsIT {
 
             assertThat(refusal).hasMessageContaining("is full");
             assertThat(refusal.kind()).isEqualTo(Kind.REFUSED);
+            // Reading a fresh record takes a commit, for which the server may have no room either.
             assertThat(kept)
                     .isNotEmpty()
-                    .allMatch(key -> result(filling.get(key)).current() != null);
+                    .allMatch(key -> Wait.until(() -> filling.get(key), read -> failureOf(read) == null)
+                                    .result()
+                                    .current()
+                            != null);
             assertThat(result(filling.count("kept"))).isEqualTo(kept.size());
 
             small.sql("DROP TABLE ballast");
