@@ -27,7 +27,7 @@ import java.util.concurrent.TimeUnit;
  */
 public final class Watchers {
     public static final int MAX_WAITERS = 50_000;
-    public static final long POLL_MS = 50;
+    private static final long POLL_MS = 50;
 
     private static final String SIGNALS = "signals";
     private static final long SIGNAL_LIFE_MS = 3_000;
@@ -51,6 +51,15 @@ public final class Watchers {
         this.vertx = vertx;
         this.store = store;
         this.loop = EventLoops.newContext(vertx);
+    }
+
+    /** Milliseconds. All who poll on {@link #loop} keep this beat, and so share one wake-up and one batch. */
+    public static long untilNextPoll() {
+        return POLL_MS - Math.floorMod(TimeUnit.NANOSECONDS.toMillis(System.nanoTime()), POLL_MS);
+    }
+
+    public Context loop() {
+        return loop;
     }
 
     /** Ends every wait, now and from now on. */
@@ -89,7 +98,7 @@ public final class Watchers {
                 register(signalOf(seen), woken, Math.min(seen.due() - seenAt, wait.remainingMillis()));
                 wait.abandonment().onComplete(gone -> loop.runOnContext(onLoop -> woken.tryComplete()));
                 unseenSince = Math.min(unseenSince, seenAt);
-                pollIn(POLL_MS);
+                pollIn(untilNextPoll());
             }
         });
         return woken.future();
@@ -145,7 +154,7 @@ public final class Watchers {
         readSignals(Position.before(since - OVERLAP_MS)).onComplete(readAt -> {
             polling = false;
             unseenSince = Math.min(unseenSince, readAt.succeeded() ? readAt.result() : since);
-            pollIn(readAt.succeeded() ? POLL_MS : PAUSE_AFTER_FAILURE_MS);
+            pollIn(readAt.succeeded() ? untilNextPoll() : PAUSE_AFTER_FAILURE_MS);
             if (readAt.failed()) {
                 // Each waiter asks the store itself, and so hears of the outage.
                 wakeAll();

@@ -41,7 +41,7 @@ public final class EventService {
         this.store = store;
         this.operations = new Records<>(store, watchers, new OperationCodec(), new OperationCounts());
         this.names = new QueueNames(store, watchers);
-        this.receivers = new Receivers(vertx, this::take);
+        this.receivers = new Receivers(vertx, watchers.loop(), this::take);
     }
 
     /** Leases up to {@code max} events, as soon as there is one; none if the wait ends first. */

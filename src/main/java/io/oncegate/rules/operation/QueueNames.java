@@ -1,7 +1,6 @@
 package io.oncegate.rules.operation;
 
 import io.oncegate.rules.Codec;
-import io.oncegate.rules.Decision;
 import io.oncegate.rules.KeySpace;
 import io.oncegate.rules.Limits;
 import io.oncegate.rules.RecordReader;
@@ -50,16 +49,12 @@ final class QueueNames {
     }
 
     Future<List<QueueId>> all(String tenant) {
-        return collect(tenant, Position.START, new ArrayList<>());
-    }
-
-    private Future<List<QueueId>> collect(String tenant, Position after, List<QueueId> found) {
-        return names.list(PageQuery.all(index(tenant), after, Limits.MAX_COUNT), any -> true)
-                .compose(listing -> {
-                    listing.items().stream().map(Decision::present).forEach(found::add);
-                    Position next = listing.next();
-                    return next == null ? Future.succeededFuture(found) : collect(tenant, next, found);
-                });
+        List<QueueId> found = new ArrayList<>();
+        return names.walk(PageQuery.all(index(tenant), Position.START, Limits.MAX_COUNT), page -> {
+                    page.records().forEach(stored -> found.add(names.decode(stored)));
+                    return Future.succeededFuture(true);
+                })
+                .map(found);
     }
 
     private static String index(String tenant) {

@@ -3,7 +3,6 @@ package io.oncegate.rules.operation;
 import io.oncegate.rules.Futures;
 import io.oncegate.rules.Wait;
 import io.oncegate.rules.Watchers;
-import io.oncegate.store.EventLoops;
 import io.oncegate.store.StoreException;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Context;
@@ -44,10 +43,10 @@ final class Receivers {
     /** It came after so many takes had begun; only a later one can tell it that the queue is empty. */
     private record Receiver(int max, long lease, Wait patience, long after, Promise<List<Event>> events) {}
 
-    Receivers(Vertx vertx, Source source) {
+    Receivers(Vertx vertx, Context loop, Source source) {
         this.vertx = vertx;
         this.source = source;
-        this.loop = EventLoops.newContext(vertx);
+        this.loop = loop;
     }
 
     Future<List<Event>> receive(QueueId queue, int max, long lease, Wait wait) {
@@ -195,7 +194,8 @@ final class Receivers {
             } else if (result.result().nextDueIn() > 0) {
                 dismissImpatient();
                 if (!lookAgain && !receivers.isEmpty()) {
-                    timer = vertx.setTimer(Math.min(result.result().nextDueIn(), Watchers.POLL_MS), id -> serve());
+                    timer = vertx.setTimer(
+                            Math.min(result.result().nextDueIn(), Watchers.untilNextPoll()), id -> serve());
                     return;
                 }
             }
